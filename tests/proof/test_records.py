@@ -13,8 +13,11 @@ from nbutils.proof import (
     assume,
     index,
     integer,
+    latex,
     lemmas,
     log,
+    maximum,
+    minimum,
     positive,
     real,
     recall,
@@ -23,7 +26,7 @@ from nbutils.proof import (
 )
 from nbutils.proof.statements import book
 from nbutils.proof.statements.audit import audit
-from nbutils.proof.statements.records import RECORD_MIME, VERSION, formula_in
+from nbutils.proof.statements.records import RECORD_MIME, VERSION, form, formula_in
 from nbutils.proof.statements.upgrade import upgrade
 from tests.proof.letters import a, b, c, j, record, s, step, t
 
@@ -50,6 +53,16 @@ def test_a_record_gives_back_the_formula_that_it_was_printed_from():
         assert stored["version"] == VERSION and upgrade(stored) == stored
         formula = formula_in(stored)
         assert (formula, formula.steps) == (statement.formula, statement.formula.steps)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [maximum(b, a), maximum(a, 0), minimum(a, a), maximum(maximum(a, b), c), b * a + 0, log(r**1)],
+    ids=latex,
+)
+def test_a_record_keeps_the_order_in_which_a_line_was_written(line):
+    stored = record(assume("As written", x, line, label="written"))
+    assert form(formula_in(stored)) == stored["form"]
 
 
 @pytest.mark.parametrize("old", [*FIRST.values(), *SECOND.values()], ids=lambda old: old["label"])

@@ -135,7 +135,7 @@ def _of_binder(tree: sp.Basic, *how: Definitions | frozenset[Name]) -> Iterator[
         ends = (point, sp.oo) if str(side) == "+" else (-sp.oo, point)
         limits = [(letter, *((ZERO, point) if point is sp.oo else ends))]
     elif len(limits) > 1:
-        body, limits = sp.Basic.__new__(tree.func, body, *limits[:-1]), limits[-1:]
+        body, limits = trees.as_written(tree.func, tree.args[:-1]), limits[-1:]
     letter, low, high = limits[0] if len(limits[0]) == 3 else (limits[0][0], -sp.oo, sp.oo)
     yield from (*domain(low, *how), *domain(high, *how))
     if isinstance(tree, sp.Integral | sp.Limit):

@@ -14,18 +14,15 @@ from nbutils.proof.syntax.claims import Hypothesis
 
 VALUES = {"fact": Hypothesis, "Formula": Formula, "Line": Line, "Use": Use}
 CONSTANTS = {str(c): c for c in (sp.oo, -sp.oo, sp.pi, sp.E, sp.I)}
-_UNEVALUATED = (
-    *(sp.Pow, sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.Abs, sp.sign),
-    *(sp.factorial, sp.binomial, sp.floor, sp.ceiling, sp.Eq, sp.Ne, sp.Lt, sp.Le, sp.Gt, sp.Ge),
+_OF_SYMPY = (
+    *(sp.Add, sp.Mul, sp.Pow, sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit, sp.Tuple),
+    *(sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.Abs, sp.sign, sp.Max),
+    *(sp.Min, sp.factorial, sp.binomial, sp.floor, sp.ceiling, sp.KroneckerDelta, sp.DiracDelta),
+    *(sp.Eq, sp.Ne, sp.Lt, sp.Le, sp.Gt, sp.Ge),
 )
-_FOLDS = (sp.Add, sp.Mul, sp.Sum, sp.Product, sp.Integral)
-_BARE = (sp.Tuple, sp.Derivative, sp.Limit, sp.KroneckerDelta, sp.DiracDelta)
-_OWN = [
-    kind
-    for kind in vars(nodes).values()
-    if isinstance(kind, type) and issubclass(kind, nodes.Node | nodes.Declared | sp.Function)
-]
-KINDS = {kind.__name__: kind for kind in (*_UNEVALUATED, *_FOLDS, *_BARE, sp.Max, sp.Min, *_OWN)}
+_CLASSES = (kind for kind in vars(nodes).values() if isinstance(kind, type))
+_OWN = [kind for kind in _CLASSES if issubclass(kind, nodes.Node | nodes.Declared)]
+KINDS = {kind.__name__: kind for kind in (*_OF_SYMPY, *_OWN)}
 
 
 def encode(thing: Any) -> str:
@@ -107,7 +104,7 @@ def _build(name: str, parts: list[Any], built: list[Any]) -> Any:
     kind = KINDS[name]
     if issubclass(kind, nodes.Declared):
         return kind.declare(parts[0], _flags(parts[1]), **dict(built[parts[2]]))
-    return rebuilt(kind, _trees(parts, built))
+    return trees.as_written(kind, _trees(parts, built))
 
 
 def _flags(assumptions: Any) -> dict[str, bool]:
@@ -119,17 +116,3 @@ def _trees(places: list[int], built: list[Any]) -> list[sp.Basic]:
     if not all(isinstance(arg, sp.Basic) for arg in args):  # SymPy would run a string
         raise TypeError("the argument of a node is not a tree")
     return args
-
-
-def rebuilt(kind: Any, args: Any) -> sp.Basic:
-    """A node with exactly these arguments: nothing is sorted, flattened or worked out."""
-    if kind in (sp.Add, sp.Mul):
-        return trees.as_written(kind, args)
-    if kind in _FOLDS or kind in _BARE:
-        node = sp.Basic.__new__(kind, *args)
-        if kind in _FOLDS:
-            node.is_commutative = True
-        return node
-    if issubclass(kind, sp.Function | sp.Pow | sp.Rel | sp.Max | sp.Min):
-        return kind(*args, evaluate=False)
-    return kind(*args)

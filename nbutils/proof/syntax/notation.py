@@ -8,6 +8,7 @@ from nbutils.errors import InputError
 from nbutils.proof.errors import NotationError
 from nbutils.proof.syntax import nodes, trees
 from nbutils.proof.syntax.terms import Operand, Term, term, unwrap
+from nbutils.proof.syntax.trees import as_written
 
 #: An index, (index, low, high), an entry or a slice.
 Over: TypeAlias = sp.Expr | tuple[Operand, ...]
@@ -50,18 +51,12 @@ def factorial(n: Operand) -> Term:
 
 def maximum(a: Operand, b: Operand) -> Term:
     """The larger of two real numbers."""
-    return _extreme(sp.Max, a, b)
+    return Term(as_written(sp.Max, [unwrap(a), unwrap(b)]))
 
 
 def minimum(a: Operand, b: Operand) -> Term:
     """The smaller of two real numbers."""
-    return _extreme(sp.Min, a, b)
-
-
-def _extreme(kind: type[sp.Max | sp.Min], a: Operand, b: Operand) -> Term:
-    node = _raw(kind, unwrap(a), unwrap(b))
-    node._argset = frozenset(node.args)
-    return Term(node)
+    return Term(as_written(sp.Min, [unwrap(a), unwrap(b)]))
 
 
 def sqrt(x: Operand) -> Term:
@@ -89,12 +84,12 @@ def indicator(relation: sp.Rel) -> Term:
 
 def kronecker(i: Operand, j: Operand) -> Term:
     """The Kronecker delta."""
-    return Term(_raw(sp.KroneckerDelta, unwrap(i), unwrap(j)))
+    return Term(as_written(sp.KroneckerDelta, [unwrap(i), unwrap(j)]))
 
 
 def dirac(x: Operand) -> Term:
     """The Dirac delta of a number, or of a vector."""
-    return Term(_raw(sp.DiracDelta, unwrap(x)))
+    return Term(as_written(sp.DiracDelta, [unwrap(x)]))
 
 
 def Sum(body: Operand, *limits: Over) -> Term:
@@ -104,7 +99,7 @@ def Sum(body: Operand, *limits: Over) -> Term:
         if _is_slice(limit, discrete=True):
             tree = nodes.SequenceSum(tree, limit.tree)
         else:
-            tree = _raw(sp.Sum, tree, limit_of(limit))
+            tree = as_written(sp.Sum, [tree, limit_of(limit)])
     return Term(tree)
 
 
@@ -112,7 +107,7 @@ def Product(body: Operand, *limits: Over) -> Term:
     """The product over each limit, outermost first: an index or (index, low, high)."""
     tree = unwrap(body)
     for limit in reversed(limits):
-        tree = _raw(sp.Product, tree, limit_of(limit))
+        tree = as_written(sp.Product, [tree, limit_of(limit)])
     return Term(tree)
 
 
@@ -123,7 +118,7 @@ def Integral(body: Operand, over: Over) -> Term:
         return Term(nodes.SequenceIntegral(unwrap(body), over.tree))
     if not isinstance(over, tuple):
         over = (over, 0 if unwrap(over).is_nonnegative else -sp.oo, sp.oo)
-    return Term(_raw(sp.Integral, unwrap(body), limit_of(over)))
+    return Term(as_written(sp.Integral, [unwrap(body), limit_of(over)]))
 
 
 def Derivative(body: Operand, *by: Operand) -> Term:
@@ -140,13 +135,13 @@ def Derivative(body: Operand, *by: Operand) -> Term:
                 f"a derivative is by a letter, an entry, a slice or a named vector or matrix, not "
                 f"by {variable}: declare a letter for it, and write the function in that letter"
             )
-    return Term(_raw(sp.Derivative, unwrap(body), *(sp.Tuple(unwrap(x), 1) for x in by)))
+    return Term(as_written(sp.Derivative, [unwrap(body), *(sp.Tuple(unwrap(x), 1) for x in by)]))
 
 
 def Limit(body: Operand, symbol: Operand, point: Operand) -> Term:
     """The limit as `symbol` falls to `point`, or grows without bound if that is infinity."""
     side = sp.Symbol("-" if unwrap(point) is sp.oo else "+")
-    return Term(_raw(sp.Limit, unwrap(body), unwrap(symbol), unwrap(point), side))
+    return Term(as_written(sp.Limit, [unwrap(body), unwrap(symbol), unwrap(point), side]))
 
 
 def each(body: Operand, limit: Over) -> Term:
@@ -207,11 +202,3 @@ def _is_slice(limit: Over, *, discrete: bool) -> TypeGuard[Term]:
             f"{limit}: sum over a slice of discrete values, integrate over one of reals"
         )
     return True
-
-
-def _raw(kind: type[sp.Expr], *args: sp.Basic) -> sp.Expr:
-    """One of SymPy's own nodes, without the tidying that its constructor does."""
-    node = sp.Expr.__new__(kind, *args)
-    if kind in (sp.Sum, sp.Product, sp.Integral):
-        node.is_commutative = True
-    return node

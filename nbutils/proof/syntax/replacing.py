@@ -12,18 +12,8 @@ BINDERS = (sp.Sum, sp.Product, sp.Integral, nodes.Each)
 
 def rebuilt(tree: sp.Basic, parts: Sequence[sp.Basic]) -> sp.Basic:
     """A node like `tree` with other parts, and none of the tidying that its constructor does."""
-    if all(new is old for new, old in zip(parts, tree.args, strict=True)):
-        return tree
-    if isinstance(tree, sp.Add | sp.Mul):
-        return trees.as_written(tree.func, parts)
-    if isinstance(tree, sp.Tuple):
-        return sp.Tuple(*parts)
-    node = sp.Basic.__new__(tree.func, *parts)
-    if isinstance(tree, sp.Sum | sp.Product | sp.Integral | sp.Pow):
-        node.is_commutative = True
-    if isinstance(tree, sp.Max | sp.Min):
-        node._argset = frozenset(parts)
-    return node
+    is_same = all(new is old for new, old in zip(parts, tree.args, strict=True))
+    return tree if is_same else trees.as_written(tree.func, parts)
 
 
 def replaced(tree: sp.Basic, changes: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
@@ -35,8 +25,8 @@ def replaced(tree: sp.Basic, changes: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
         return rebuilt(tree, [name, *(replaced(part, changes) for part in rest)])
     if isinstance(tree, BINDERS) and len(tree.args) > 2:
         *parts, outermost = tree.args
-        inner = sp.Basic.__new__(tree.func, *parts)
-        body, limit = replaced(sp.Basic.__new__(tree.func, inner, outermost), changes).args
+        nested = trees.as_written(tree.func, [trees.as_written(tree.func, parts), outermost])
+        body, limit = replaced(nested, changes).args
         return rebuilt(tree, [*body.args, limit])
     if isinstance(tree, BINDERS) and len(tree.args[1]) == 3:
         body, (index, *ends) = tree.args

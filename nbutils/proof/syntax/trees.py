@@ -261,13 +261,20 @@ def defined_by(lhs: sp.Basic) -> sp.Basic | None:
     return inner if head_of(inner) is not None else None
 
 
-def as_written(kind: type[sp.Add | sp.Mul], operands: Iterable[sp.Basic]) -> sp.Expr:
-    """The sum or the product of these operands, in their order and with nothing worked out."""
-    node = kind._from_args(tuple(operands), True)
-    if node.is_Mul and _has_a_zero_factor(node):
-        # SymPy takes such a product for not even, and raises once it also finds it to be zero.
-        node._assumptions = node._assumptions.copy()
-        node._assumptions.setdefault("even", None)
+def as_written(kind: type[sp.Basic], operands: Iterable[sp.Basic]) -> sp.Expr:
+    """A node with exactly these operands: nothing is sorted, flattened or worked out."""
+    if kind in (sp.Add, sp.Mul):
+        node = kind._from_args(tuple(operands), True)
+        if node.is_Mul and _has_a_zero_factor(node):
+            # SymPy takes such a product for not even, and raises once it also finds it to be zero.
+            node._assumptions = node._assumptions.copy()
+            node._assumptions.setdefault("even", None)
+        return node
+    node = sp.Basic.__new__(kind, *operands)
+    if kind in (sp.Sum, sp.Product, sp.Integral, sp.Pow):
+        node.is_commutative = True
+    elif kind in (sp.Max, sp.Min):
+        node._argset = frozenset(node.args)
     return node
 
 
