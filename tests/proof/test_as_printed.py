@@ -22,6 +22,7 @@ from nbutils.proof import (
     choose,
     condition,
     define,
+    dirac,
     distribution,
     exp,
     for_all,
@@ -526,6 +527,34 @@ def test_a_formula_for_a_distribution_owes_a_total_of_one(table, state):
         step(*next(iter(table.items())), by=state("A table", table, label="table"))
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        {p(z): 1},
+        {p(z): c},
+        {p(z): r * exp(-r * z)},
+        {log(p(z)): z},
+        {p(z): exp(z**2)},
+        {p(r): 1 / (1 + r)},
+        {p(r): 1 / r**2},
+        {p(z, given=a): exp(-(a**2))},
+        {p(z, a): exp(-(a**2))},
+        {p(z, TWO): term(1) / 2},
+    ],
+    ids=str,
+)
+def test_a_density_without_a_total_is_refused(table):
+    with pytest.raises(ContradictionError, match="diverges"):
+        step(*next(iter(table.items())), by=assume("A table", table, label="table"))
+
+
+def test_a_density_is_followed_through_its_definition():
+    named = assume("A density", p(z), f(z))
+    with pytest.raises(ContradictionError, match="diverges"):
+        step(p(z), f(z), by=[named, define("f", f(a), exp(-a))])
+    assert step(p(z), f(z), by=[named, define("f", f(a), exp(-a) * indicator(a >= 0))])
+
+
 @pytest.mark.parametrize("given", [Eq(p(TWO), term(1) / 3), p(TWO) <= term(1) / 3], ids=str)
 def test_so_does_one_in_given(given):
     with pytest.raises(ContradictionError):
@@ -543,6 +572,11 @@ def test_so_does_one_in_given(given):
         {p(y): term(1) / 2, integer("K", 2): 2},
         {p(TWO.at(row), X.at(column)): term(1) / 6 for row in range(2) for column in range(3)},
         {p(z): exp(-sqrt((z - a) ** 2)) / 2},
+        {p(z): c * exp(z) * indicator(z <= 5)},
+        {p(z): c * dirac(z)},
+        {p(r): c * r**b * exp(-r)},
+        {p(r): c / (1 + r) ** b},
+        {p(z) - q(z): 0},
     ],
     ids=str,
 )

@@ -1,6 +1,7 @@
 """All that a chain rests on must be able to hold together, or it would prove anything."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations
@@ -8,11 +9,13 @@ from typing import Any
 
 import sympy as sp
 
+from nbutils.errors import InputError
 from nbutils.proof.errors import ContradictionError
 from nbutils.proof.numeric.search.rounds import search_edges
 from nbutils.proof.prover.attempts import allowing
 from nbutils.proof.prover.decide import contradiction, prove
 from nbutils.proof.statements import definitions
+from nbutils.proof.statements.definedness import has_a_kink
 from nbutils.proof.statements.formula import Formula, has_constant
 from nbutils.proof.statements.letters import (
     free_in,
@@ -24,8 +27,10 @@ from nbutils.proof.statements.letters import (
 )
 from nbutils.proof.statements.obligations import as_claim, effort, follows, is_evident
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim, Hypothesis
-from nbutils.proof.syntax.notation import Integral, Sum, exp, indicator
+from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides
+from nbutils.proof.syntax.notation import Derivative, Integral, Sum, exp, indicator
+from nbutils.proof.syntax.replacing import replaced
+from nbutils.proof.syntax.symbols import positive
 from nbutils.proof.syntax.terms import Term
 
 WORK_FOR_EACH_FACT = 1_000
@@ -38,11 +43,7 @@ def refuse_inconsistency(formula: Formula, name: str, named: Collection[Hypothes
     """
     _refuse_rival_definitions(formula, name)
     facts = list(dict.fromkeys([*formula.conditions, *formula.premises]))
-    for total in _totals(facts):
-        if _cannot_hold(total, _related(total, facts)):
-            raise ContradictionError(
-                f"{name} rests on a distribution whose total is not one: {total} is false"
-            )
+    _refuse_other_totals(facts, name)
     for condition in formula.side_conditions:
         if not condition.free and _is_refuted(condition) or culprit_among([condition], least=1):
             raise ContradictionError(f"a line of {name} has no value: it would need {condition}")
@@ -117,41 +118,88 @@ def _contradiction(facts: frozenset[Hypothesis]) -> Hypothesis | None:
         return contradiction(tuple(sorted(facts, key=str)))
 
 
+def _refuse_other_totals(facts: list[Hypothesis], name: str) -> None:
+    """Each formula for a distribution owes a total of one."""
+    formulas = list(_formulas(facts))
+    refusal = f"{name} rests on a distribution whose total is not one"
+    for total in _totals(formulas):
+        if _cannot_hold(total, _related(total, facts)):
+            raise ContradictionError(f"{refusal}: {total} is false")
+    for density in formulas:
+        if _diverges(density, _related(density, facts)):
+            raise ContradictionError(f"{refusal}: the integral of {density} diverges")
+
+
 def _outcomes(fact: Hypothesis) -> list[nodes.Event]:
     """The events of the first probability in an equation or an inequality."""
     found = parts_of(nodes.Probability, fact.lhs, fact.rhs) if fact.op != "!=" else []
     return list(found[0].events) if found and not has_constant(fact) else []
 
 
-def _totals(facts: list[Hypothesis]) -> Iterator[Hypothesis]:
-    """What the facts make of a total of one: summed over outcomes, or added up cell by cell."""
-    tables: dict[Any, dict[tuple[sp.Expr, ...], sp.Expr]] = {}
+def _formulas(facts: list[Hypothesis]) -> Iterator[Hypothesis]:
+    """The facts about distributions, with the probability on the left, and out of its log."""
     for fact in filter(_outcomes, facts):
-        bound = [*fact.general, *(limit[0] for limit in fact.limits)]
-        sides = [Term(fact.lhs), Term(fact.rhs)]
         if fact.op == "==" and not parts_of(nodes.Probability, fact.lhs):
-            sides.reverse()
-        if isinstance(cell := sides[0].tree, sp.log):
-            cell, sides = cell.args[0], [Term(cell.args[0]), exp(sides[1])]
-        summed = [e for e in _outcomes(fact) if e.value == e.subject and e.variable in bound]
-        for event in summed:
-            sides = [
-                (Sum if event.is_discrete else Integral)(s, Term(event.subject)) for s in sides
-            ]
-        if summed:
-            limits = tuple(k for k in fact.limits if k[0] in free_in(*(s.tree for s in sides)))
-            yield replace(fact, lhs=sides[0].tree, rhs=sides[1].tree, limits=limits)
-        fixed = [event for event in _outcomes(fact) if event not in summed]
+            fact = replace(fact, lhs=fact.rhs, rhs=fact.lhs)
+        is_log = isinstance(fact.lhs, sp.log)
+        yield replace(fact, lhs=fact.lhs.args[0], rhs=exp(fact.rhs).tree) if is_log else fact
+
+
+def _running(fact: Hypothesis) -> list[nodes.Event]:
+    """The outcomes for whose every value the fact is stated."""
+    return [e for e in _outcomes(fact) if e.value == e.subject and e.variable in fact.letters]
+
+
+def _summed(fact: Hypothesis) -> Hypothesis:
+    """The fact, summed or integrated over those outcomes."""
+    lhs, rhs = fact.lhs, fact.rhs
+    for event in _running(fact):
+        fold = Sum if event.is_discrete else Integral
+        lhs, rhs = (fold(side, Term(event.subject)).tree for side in (lhs, rhs))
+    limits = tuple(limit for limit in fact.limits if limit[0] in free_in(lhs, rhs))
+    return replace(fact, lhs=lhs, rhs=rhs, limits=limits)
+
+
+def _totals(formulas: list[Hypothesis]) -> Iterator[Hypothesis]:
+    """What the formulas make of a total of one: summed over outcomes, or added up cell by cell."""
+    yield from map(_summed, filter(_running, formulas))
+    tables: dict[Any, dict[tuple[sp.Expr, ...], sp.Expr]] = {}
+    for fact in formulas:
+        cell, fixed = fact.lhs, [event for event in _outcomes(fact) if event not in _running(fact)]
         is_a_cell = fact.op == "==" and isinstance(cell, nodes.Probability)
         if is_a_cell and fixed and all(e.is_discrete and e.value.is_Integer for e in fixed):
             fixed.sort(key=lambda event: str(event.subject))
             spans = tuple(trees.values_of(event.variable) for event in fixed)
             table = (spans, *(e.subject for e in fixed), cell.head, cell.conditions, cell.hidden)
-            tables.setdefault(table, {})[tuple(e.value for e in fixed)] = sides[1].tree
+            tables.setdefault(table, {})[tuple(e.value for e in fixed)] = _summed(fact).rhs
     for (spans, *_), cells in tables.items():
         rest = sp.prod((high - low + 1).doit() for low, high in spans) - len(cells)
         op = "==" if rest == 0 else "<" if is_evident(rest, ">") else "<="
         yield Hypothesis(trees.as_written(sp.Add, cells.values()), op, sp.S.One)
+
+
+@lru_cache(maxsize=256)
+def _diverges(density: Hypothesis, related: tuple[Hypothesis, ...]) -> bool:
+    """Whether r f(r) or r f(-r) only rises, or only falls, for r > 0.
+
+    The total of f on that side is that of r f over log r, which is then endless.
+    """
+    sides = both_sides([density, *related])
+    is_smooth = not any(map(has_a_kink, sides)) and not parts_of(sp.DiracDelta, *sides)
+    if not (is_smooth and density.op == "==" and isinstance(density.lhs, nodes.Probability)):
+        return False
+    r = positive("#")
+    for z in filter(nodes.is_continuous, (event.subject for event in _running(density))):
+        for point in (r,) if z.is_nonnegative else (r, -r):
+            with suppress(InputError):  # the formula has a slope or an integral in z
+                value = replaced(density.rhs, {z: point.tree})
+                known = [*related, Hypothesis(value, ">", sp.S.Zero)]
+                trends = (
+                    Hypothesis(Derivative(r * value, r).tree, op, sp.S.Zero) for op in (">=", "<=")
+                )
+                if any(follows(trend, known, {}, WORK_FOR_EACH_FACT) for trend in trends):
+                    return True
+    return False
 
 
 def _related(total: Hypothesis, facts: list[Hypothesis]) -> tuple[Hypothesis, ...]:

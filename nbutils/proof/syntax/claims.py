@@ -1,6 +1,8 @@
 """What the prover and the evaluator are both asked: a claim, and the hypotheses that it may use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy as sp
 
@@ -52,7 +54,7 @@ class Hypothesis:
         return letter in self.free and any(trees.reads(part, letter) for part in parts)
 
     def __str__(self) -> str:
-        ranges = "".join(f" for {i} = {low}..{high}" for i, low, high in self.limits)
+        ranges = "".join(" for {} = {}..{}".format(*map(plain_text, k)) for k in self.limits)
         return f"{plain_text(self.lhs)} {self.op} {plain_text(self.rhs)}{ranges}"
 
 
@@ -81,6 +83,11 @@ class Claim:
             for side in (self.lhs, self.rhs)
         )
         return replace(self, lhs=lhs, rhs=rhs, varying=(*self.varying, *map(unwrap, axes)))
+
+
+def both_sides(relations: Iterable[Any]) -> list[sp.Expr]:
+    """The left side and the right side of each claim, hypothesis or line."""
+    return [side for relation in relations for side in (relation.lhs, relation.rhs)]
 
 
 def claim_that(lhs: sp.Expr, op: str, rhs: sp.Expr, given: tuple[Hypothesis, ...] = ()) -> Claim:
