@@ -31,6 +31,13 @@ def test_logistic_regression_is_that_of_scikit_learn():
     np.testing.assert_allclose(ours, peer.decision_function(prompts.questions[0]), atol=1e-4)
 
 
+def test_a_fit_that_has_not_settled_is_no_control():
+    prompts = towns.fresh_towns(1, copies=False, seed=0)
+    prompts.reports[..., 0] = prompts.weather  # so that the best weight is endless
+    with pytest.raises(ArithmeticError, match="did not settle"):
+        controls.logistic_regression(prompts, 1e-14)
+
+
 @pytest.mark.parametrize("softmax", [False, True])
 def test_a_network_sees_neither_the_truth_nor_the_other_questions(softmax):
     design, prompts = network.Design(2, softmax=softmax), towns.fresh_towns(4, copies=True, seed=0)
