@@ -10,7 +10,7 @@ from nbutils.proof.numeric.functions import FUNCTIONS
 from nbutils.proof.numeric.search.counterexample import Counterexample, Shown
 from nbutils.proof.printing.plain import plain_text
 from nbutils.proof.syntax import nodes, relations, trees
-from nbutils.proof.syntax.claims import Claim
+from nbutils.proof.syntax.claims import Claim, both_sides
 
 MAX_UNGROUPED = 6  # values; of more, equal ones share a row
 MAX_ROWS = 10
@@ -151,7 +151,7 @@ def _hints(claim: Claim) -> list[str]:
 
 
 def _nodes_of(claim: Claim) -> list[sp.Basic]:
-    sides = [claim.lhs, claim.rhs, *(side for h in claim.given for side in (h.lhs, h.rhs))]
+    sides = both_sides([claim, *claim.given])
     letters = [letter for side in sides for letter in trees.free(side)]
     return [*letters, *(node for side in sides for node in trees.walk(side))]
 

@@ -5,12 +5,12 @@ import sympy as sp
 from nbutils.errors import InputError
 from nbutils.proof.prover.decide import prove
 from nbutils.proof.syntax import trees
-from nbutils.proof.syntax.claims import Claim
+from nbutils.proof.syntax.claims import Claim, both_sides
 
 
 def refuse_senseless(claim: Claim) -> None:
     """Raise for a limit that cannot be approached, or a value that cannot vary by itself."""
-    sides = (claim.lhs, claim.rhs, *(side for h in claim.given for side in (h.lhs, h.rhs)))
+    sides = both_sides([claim, *claim.given])
     for node in (node for side in sides for node in trees.walk(side)):
         if isinstance(node, sp.Limit) and not _can_approach(node, claim):
             _, letter, point, _ = node.args

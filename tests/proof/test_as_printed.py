@@ -19,12 +19,14 @@ from nbutils.proof import (
     StepError,
     Sum,
     assume,
+    bracket,
     choose,
     condition,
     define,
     dirac,
     distribution,
     exp,
+    factorial,
     for_all,
     function,
     index,
@@ -34,10 +36,12 @@ from nbutils.proof import (
     lemmas,
     log,
     maximum,
+    norm,
     p,
     positive,
     real,
     sequence,
+    sigmoid,
     softmax,
     sqrt,
     term,
@@ -47,7 +51,7 @@ from nbutils.proof.prover import decide
 from nbutils.proof.statements.audit import audit
 from nbutils.proof.statements.encoding import decode, encode
 from nbutils.proof.statements.letters import TAKEN_FOR_GRANTED
-from tests.proof.letters import a, b, c, d, record, step, u, v
+from tests.proof.letters import a, b, c, d, record, step, u, v, x
 
 n, m, z, r = integer("n"), integer("m"), real("z"), positive("r")
 i, j, y = index("i", 1, m), index("j", 1, n), variable("y", integer("K", 2))
@@ -103,6 +107,34 @@ def divide():
 )
 def test_what_any_line_needs_for_a_value_is_printed(lines, printed):
     assert conditions(chain(*lines)) == printed
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        (term(sp.tan(a.tree)), r"\cos a \ne 0"),
+        (factorial(n - m), r"n, m = 1,2,..; n - m \ge 0"),
+        (Derivative(norm(s[:]), s[1]), r"\bigl\lVert (s_1,..,s_n)\bigr\rVert > 0"),
+        (1 / bracket(a * b), r"a \ne 0; b \ne 0"),
+        (sigmoid(log(a)), "a > 0"),
+        (a ** (n - 2), r"n = 1,2,..; a \ne 0"),
+        (a**r, r"r > 0; a \ge 0"),
+        (Sum(1 / f(x[1]), x[:]), r"f(x_1) \ne 0 for all x"),
+        (
+            term(sp.Sum(1 / (a + i * j).tree, (j.tree, 1, n.tree), (i.tree, 1, m.tree))),
+            r"a + i\, j \ne 0 for i = 1,..,m, j = 1,..,n",
+        ),
+        (Sum(1 / (j - 2), (j, 3, n)), r"n \ge 2"),
+        (Limit(log(z + a), z, 0), "z + a > 0 for all z > 0"),
+        (Integral(z, (z, 0, 1 / a)), r"a \ne 0"),
+        (Integral(exp(z) * log(a - z), (z, -sp.oo, b)), "a - (b - z) > 0 for all z > 0"),
+        (Integral(exp(-z) * log(z + a), (z, b, sp.oo)), "b + z + a > 0 for all z > 0"),
+        (Integral(exp(-(z**2)) * log(f(z)), z), "f(z) > 0 for all z"),
+    ],
+    ids=str,
+)
+def test_each_kind_of_node_says_what_it_needs(line, printed):
+    assert conditions(step(2 * line, line + line)) == printed
 
 
 def test_a_condition_under_a_limit_is_about_every_point_on_the_way():
@@ -471,6 +503,14 @@ def test_a_formula_with_a_constant_ties_its_name(lhs, relation, rhs):
     tilted = choose("A tilt", lhs, rhs, relation=relation, varying=y)
     with pytest.raises(ValueError, match="treats p as free of a"):
         step(Derivative(log(p(y)), a), 0, by=tilted)
+
+
+def test_the_base_case_of_an_induction_may_not_tie_what_its_step_holds_still():
+    proof = Induction(a + 0 * n, a, over=n)
+    proof.base.equals(a, by=assume("Tie", b, a**2))
+    proof.step.equals(a + Derivative(b, a))
+    with pytest.raises(ValueError, match="treats b as free of a"):
+        record(proof)
 
 
 def test_a_slope_of_zero_is_no_tie():

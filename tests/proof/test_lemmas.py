@@ -337,6 +337,38 @@ def test_the_hypothesis_holds_only_in_the_step_and_at_one_length():
         Induction(f(a), 0, over=a, label="real")
 
 
+def test_an_induction_is_final_once_shown_and_is_no_part_of_its_own_proof():
+    proof = powers(for_every=n)
+    with pytest.raises(ValueError, match="its own proof"):
+        proof.step.equals(2 ** (n + 1), by=proof)
+    record(proof)
+    for part in (proof.base, proof.step):
+        with pytest.raises(ValueError, match="already shown"):
+            part.equals(part.rhs + 0)
+
+
+def test_the_two_parts_of_an_induction_must_hold_together():
+    proof = Induction(a + 0 * n, a, over=n)
+    proof.base.equals(a, by=assume("One", b, 1))
+    proof.step.equals(a, by=assume("Two", b, 2))
+    with pytest.raises(ValueError, match="contradictory"):
+        record(proof)
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "message"),
+    [
+        ((v(u) @ v(u) + D, D + v(u) @ v(u)), {"over": D}, "size of a vector"),
+        ((a, a), {"over": n}, "of the claim"),
+        ((n, n), {"over": n, "relation": "shifted"}, "relation is one of"),
+        ((n * r, n * real("r")), {"over": n}, "two different things"),
+    ],
+)
+def test_what_cannot_be_an_induction_is_refused_at_once(claim, options, message):
+    with pytest.raises(ValueError, match=message):
+        Induction(*claim, **options)
+
+
 def test_an_inequality_by_induction():
     proof = Induction(Product(1 + r, k), 1 + n * r, over=n, relation="at least", label="bernoulli")
     proof.step.equals((1 + r) * Product(1 + r, k))

@@ -20,7 +20,7 @@ from nbutils.proof.prover.readback import is_too_large_to_show, to_sympy
 from nbutils.proof.prover.substitution import substitute
 from nbutils.proof.prover.translate import new_index, normal, target_of
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim, Hypothesis
+from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides
 
 GIVE_UP = (TooLargeError, Undefined, Unsupported, RecursionError)
 # Relations that equal sides do not settle, as tests of lhs - rhs: a lemma's conditions need them.
@@ -130,7 +130,7 @@ def _plans(given: tuple[Hypothesis, ...]) -> list[tuple[list[Hypothesis], int]]:
 
 
 def _has_dirac(statements: Iterable[Claim | Hypothesis]) -> bool:
-    return any(trees.has(side, sp.DiracDelta) for s in statements for side in (s.lhs, s.rhs))
+    return any(trees.has(side, sp.DiracDelta) for side in both_sides(statements))
 
 
 def _anchors(claim: Claim, offered: set[Option]) -> Iterator[Anchor]:
@@ -139,7 +139,7 @@ def _anchors(claim: Claim, offered: set[Option]) -> Iterator[Anchor]:
     if Option.ALIGN not in offered:
         return
     limits = [limit for h in claim.given for limit in h.limits]
-    sides = [claim.lhs, claim.rhs, *(side for h in claim.given for side in (h.lhs, h.rhs))]
+    sides = both_sides([claim, *claim.given])
     for node in (node for side in sides for node in trees.walk(side)):
         if isinstance(node, sp.Sum | sp.Product):
             limits += node.limits

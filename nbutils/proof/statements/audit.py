@@ -13,10 +13,11 @@ import sympy as sp
 from nbutils.proof.explanations import why_refuted
 from nbutils.proof.numeric.search.rounds import search, search_edges
 from nbutils.proof.printing.plain import plain_text
+from nbutils.proof.statements.constants import wide_premises
 from nbutils.proof.statements.formula import Formula
 from nbutils.proof.statements.letters import bare, can_be_bare, is_number, parts_of, restricted
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim
+from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides
 from nbutils.proof.syntax.notation import Eq, Sum, indicator
 from nbutils.proof.syntax.relations import WITH_A_CONSTANT
 from nbutils.proof.syntax.terms import Term
@@ -31,6 +32,13 @@ class Report(NamedTuple):
 
 def audit(formula: Formula) -> Report:
     """Try the formula at zeros, at equal letters, at the least sizes and at the ends of ranges."""
+    report = _audit(formula, formula.premises)
+    if report.fault and (wide := wide_premises(formula)) != formula.premises:
+        return _audit(formula, wide)  # not at first, since it is harder to find values for
+    return report
+
+
+def _audit(formula: Formula, premises: list[Hypothesis]) -> Report:
     sides = formula.everything
     hypotheses = (one for one in formula.hypotheses if one.standing != "theorem")
     listed = {letter for one in (formula, *hypotheses) for letter in one.declared}
@@ -46,7 +54,7 @@ def audit(formula: Formula) -> Report:
         for one in telling
         for f in one.facts
     )
-    given = (*bare((*formula.conditions, *formula.premises), unlisted), *told)
+    given = (*bare((*formula.conditions, *premises), unlisted), *told)
 
     def tried(lhs: sp.Expr, relation: str, rhs: sp.Expr, fault: str) -> Report:
         varying = formula.varying if relation in WITH_A_CONSTANT else ()
@@ -57,8 +65,7 @@ def audit(formula: Formula) -> Report:
         where = found.counterexample
         return Report("" if where is None else f"{fault}: {why_refuted(where)}", found.points)
 
-    # An induction's base case and step are about other lengths, and have a hypothesis of their own.
-    lines = [side for line in formula.lines if not line.part for side in (line.lhs, line.rhs)]
+    lines = both_sides(formula.chain)
     counts = {count: line for line in reversed(lines) for count in _undefined_parts(line)}
     for count, line in counts.items():
         if (report := tried(count, "equal", sp.S.Zero, f"{plain_text(line)} has no value")).fault:

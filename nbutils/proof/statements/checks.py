@@ -22,7 +22,7 @@ from nbutils.proof.statements.formula import Citation, Formula, Line
 from nbutils.proof.statements.letters import free_in
 from nbutils.proof.statements.obligations import WORK_FOR_A_SIDE_CONDITION, effort
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim, Hypothesis
+from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides
 from nbutils.proof.syntax.relations import WITH_A_CONSTANT
 
 MAX_TOLERANCE = 0.1
@@ -100,11 +100,10 @@ def check(
     # Neither the statement nor what follows from it may supply the values on which it is tried.
     sources = [c.formula for c in using if origin not in (c.origin, *c.origin.hypotheses)]
     rules = definitions_in([*sources, *(h for h in formula.hypotheses if h.standing != "proved")])
-    lines = [line for line in formula.lines if not line.part]
-    letters = set(free_in(*(side for line in lines for side in (line.lhs, line.rhs))))
+    letters = set(free_in(*both_sides(formula.chain)))
     testable = (c for c in formula.side_conditions if c.free <= letters and not c.general)
     given = (*formula.given, *testable)
-    claims = [Claim(line.lhs, line.rhs, line.relation, varying, given) for line in lines]
+    claims = [Claim(line.lhs, line.rhs, line.relation, varying, given) for line in formula.chain]
     if against is not None:
         name, claim = _against(formula.claims[0], varying, over)
         claims, values = [*claims, replace(claim, given=given)], {**values, name: against}

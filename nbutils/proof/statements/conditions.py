@@ -9,9 +9,9 @@ from nbutils.proof.statements import definitions
 from nbutils.proof.statements.definedness import domain_of
 from nbutils.proof.statements.formula import Formula
 from nbutils.proof.statements.letters import (
+    bounds_in,
     can_be_bare,
     free_in,
-    is_index,
     is_read_alike,
     is_whole,
     restricted,
@@ -20,7 +20,6 @@ from nbutils.proof.statements.letters import (
     sizes_in,
 )
 from nbutils.proof.statements.obligations import Proved, follows, needed
-from nbutils.proof.syntax import trees
 from nbutils.proof.syntax.claims import Hypothesis
 from nbutils.proof.syntax.trees import Name
 
@@ -92,9 +91,7 @@ def concluded(formula: Formula, proved: Proved, inherited: list[Name]) -> Formul
 
 def _general(formula: Formula) -> tuple[Name, ...]:
     """The arguments of the name on the left that nothing fixes."""
-    bounded = (letter for letter in free_in(*formula.sides) if not is_index(letter))
-    ends = [end for letter in bounded for end in trees.span_of(letter) or ()]
-    fixed = {*free_in(*ends), *sizes_in(*formula.sides)}
+    fixed = bounds_in(*formula.sides)
     return tuple(
         letter
         for letter in definitions.variables_of(formula.claims[0].lhs)

@@ -1,6 +1,6 @@
 """All that a chain rests on must be able to hold together, or it would prove anything."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -150,12 +150,16 @@ def _running(fact: Hypothesis) -> list[nodes.Event]:
     return [e for e in _outcomes(fact) if e.value == e.subject and e.variable in fact.letters]
 
 
+def total_over(events: Iterable[nodes.Event], tree: sp.Expr) -> sp.Expr:
+    """The sum or the integral of the tree over every value of the events' variables."""
+    for event in events:
+        tree = (Sum if event.is_discrete else Integral)(tree, Term(event.subject)).tree
+    return tree
+
+
 def _summed(fact: Hypothesis) -> Hypothesis:
-    """The fact, summed or integrated over those outcomes."""
-    lhs, rhs = fact.lhs, fact.rhs
-    for event in _running(fact):
-        fold = Sum if event.is_discrete else Integral
-        lhs, rhs = (fold(side, Term(event.subject)).tree for side in (lhs, rhs))
+    """The fact, totalled over the outcomes for whose every value it is stated."""
+    lhs, rhs = (total_over(_running(fact), side) for side in (fact.lhs, fact.rhs))
     limits = tuple(limit for limit in fact.limits if limit[0] in free_in(lhs, rhs))
     return replace(fact, lhs=lhs, rhs=rhs, limits=limits)
 

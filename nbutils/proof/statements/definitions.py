@@ -125,10 +125,10 @@ def for_its_arguments(naming: Hypothesis) -> Hypothesis:
         return naming
     general = [s for s in naming.general if not _reads_more(naming, s)]
     sliced = [argument.sliced for argument in arguments if isinstance(argument, nodes.Each)]
-    changes = {a: b for a, b in _stand_ins(arguments).items() if trees.head_of(a) not in sliced}
+    swaps = {a: b for a, b in _stand_ins(arguments).items() if trees.head_of(a) not in sliced}
     with suppress(ValueError):
-        lhs, rhs = replaced(naming.lhs, changes), replaced(naming.rhs, changes)
-        new = [getattr(letter, "sliced", letter) for letter in changes.values()]
+        lhs, rhs = replaced(naming.lhs, swaps), replaced(naming.rhs, swaps)
+        new = [getattr(letter, "sliced", letter) for letter in swaps.values()]
         general = [letter for letter in (*general, *new) if letter in free_in(lhs, rhs)]
         return Hypothesis(lhs, "==", rhs, outermost_first(indices_in(lhs, rhs)), tuple(general))
     return Hypothesis(naming.lhs, "==", naming.rhs, naming.limits, tuple(general))
@@ -144,14 +144,26 @@ def _reads_more(naming: Hypothesis, letter: Name) -> bool:
     runs = [a.span for a in arguments if isinstance(a, nodes.Each) and a.sliced == letter]
     spans = [(low, runs[0][0] - 1), (runs[0][1] + 1, high)] if runs else [(low, high)]
     outside = (span for span in spans if (span[0] - span[1]).expand() != 1)
-    return any(varies(rest, nodes.Entry(letter, new_index("#", *span))) for span in outside)
+    return any(changes(rest, nodes.slice_of(letter, *span)) for span in outside)
 
 
-def varies(tree: sp.Expr, entry: sp.Basic) -> bool:
-    """Whether the tree may change with one entry of a sequence."""
+def changes(tree: sp.Basic, mover: sp.Basic) -> bool:
+    """Whether the tree may change with a letter, an entry or a slice."""
+    letter, entry = trees.moved_by(mover), trees.whole_of(mover)
+    if not isinstance(letter, nodes.Sequence) or mover == letter:
+        return letter in trees.free(tree)
+    if isinstance(entry, nodes.Each):
+        entry = nodes.Entry(letter, new_index("#", *entry.span))
     # The tree's own indices run over their ranges, whatever the entry's are.
     own = {i: new_index(f"{i.name}#", low, high) for i, low, high in indices_in(entry)}
-    return effort(Claim(tree, sp.S.Zero, "shifted", (replaced(entry, own),), ())) is None
+    is_constant = Claim(tree, sp.S.Zero, "shifted", (replaced(entry, own),), ())
+    return trees.reads(tree, letter) and effort(is_constant) is None
+
+
+def ties_down(fact: Hypothesis, mover: sp.Basic) -> bool:
+    """Whether the fact speaks of the present value of a letter, an entry or a slice."""
+    parts = (fact.lhs, fact.rhs, *(end for _, *span in fact.limits for end in span))
+    return fact.pins(trees.moved_by(mover)) and any(changes(part, mover) for part in parts)
 
 
 def unfolded(tree: sp.Basic, definition: Hypothesis) -> sp.Expr | None:
@@ -160,9 +172,9 @@ def unfolded(tree: sp.Basic, definition: Hypothesis) -> sp.Expr | None:
     head, actuals = name_and_arguments(tree)
     if head != name or len(formals) != len(actuals):
         return None
-    changes = {old: new for old, new in zip(formals, actuals, strict=True) if old != new}
-    vectors = {old.sliced: new for old, new in changes.items() if isinstance(old, nodes.Each)}
-    taken = {*changes, *free_in(*changes.values())}
+    swaps = {old: new for old, new in zip(formals, actuals, strict=True) if old != new}
+    vectors = {old.sliced: new for old, new in swaps.items() if isinstance(old, nodes.Each)}
+    taken = {*swaps, *free_in(*swaps.values())}
 
     def read(part: sp.Basic, scope: dict[sp.Basic, sp.Basic]) -> sp.Basic:
         if part in scope:
@@ -176,4 +188,4 @@ def unfolded(tree: sp.Basic, definition: Hypothesis) -> sp.Expr | None:
             scope = scope | {s: sp.Symbol(f"{s.name}'", **s.assumptions0) for s in bound}
         return rebuilt(part, [read(inner, scope) for inner in part.args])
 
-    return read(definition.rhs, changes)
+    return read(definition.rhs, swaps)

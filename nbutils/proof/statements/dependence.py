@@ -8,19 +8,18 @@ import sympy as sp
 
 from nbutils.proof.printing.plain import plain_text
 from nbutils.proof.statements.consistency import culprit_among
-from nbutils.proof.statements.definitions import name_and_arguments, varies
+from nbutils.proof.statements.definitions import changes, name_and_arguments, ties_down
 from nbutils.proof.statements.formula import Formula, has_constant
 from nbutils.proof.statements.letters import (
     free_in,
     is_index,
     is_number,
     is_whole,
-    new_index,
     occurrences,
     parts_of,
 )
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Hypothesis
+from nbutils.proof.syntax.claims import Hypothesis, both_sides
 from nbutils.proof.syntax.relations import WITH_A_CONSTANT
 from nbutils.proof.syntax.replacing import BINDERS
 from nbutils.proof.syntax.trees import Name
@@ -47,9 +46,9 @@ def overlooked(formula: Formula, others: Sequence[Hypothesis] = ()) -> Iterator[
 def _held_still(formula: Formula) -> Held:
     """The letter that moves is held too, wherever another of its entries is read."""
     loose = (line for line in formula.lines if line.relation in WITH_A_CONSTANT)
-    bodies = [(v, side) for line in loose for side in (line.lhs, line.rhs) for v in formula.varying]
+    bodies = [(v, side) for side in both_sides(loose) for v in formula.varying]
     held: Held = {}
-    for mover, body in (*bodies, *_movers(*formula.shown)):
+    for mover, body in (*bodies, *movers_in(*formula.shown)):
         # Every hypothesis is about each value of its indices, so none can be tied to an index.
         if not is_index(mover):
             alone = [trees.moved_by(mover)] if {*_entries(mover, body)} <= {mover} else []
@@ -67,7 +66,8 @@ def _entries(mover: sp.Basic, *sides: sp.Basic) -> list[sp.Basic]:
     return [entry for entry in own if trees.shape_of(entry) == shape] + others
 
 
-def _movers(*sides: sp.Basic) -> Iterator[tuple[sp.Basic, sp.Basic]]:
+def movers_in(*sides: sp.Basic) -> Iterator[tuple[sp.Basic, sp.Basic]]:
+    """What moves in each sum, vector, integral, slope and limit, with the body that it moves in."""
     for node in parts_of((*BINDERS, sp.Derivative), *sides):
         body, *limits = node.args
         yield from ((mover, body) for mover, *_ in limits)
@@ -113,16 +113,16 @@ def _dependents(fact: Hypothesis, mover: sp.Basic) -> list[Name]:
     `mover` among its arguments, and that the fact does not hold still itself.
     """
     sides, letter = (fact.lhs, fact.rhs), trees.moved_by(mover)
-    if not fact.pins(letter) or not any(_changes(side, mover) for side in sides):
+    if not ties_down(fact, mover):
         return []
     is_loose = has_constant(fact)  # then the constant takes up all but a change of the name
     is_log = is_loose and isinstance(fact.lhs, sp.log)
     subject = name_and_arguments(fact.lhs.args[0] if is_log else fact.lhs)[0]
-    if subject not in (None, letter) and not _changes(fact.lhs, mover):
+    if subject not in (None, letter) and not changes(fact.lhs, mover):
         return [subject]
     if is_loose:
         return []
-    inside = free_in(*(body for by, body in _movers(*sides) if by == mover))
+    inside = free_in(*(body for by, body in movers_in(*sides) if by == mover))
     # A total ties no entry to another, and a length or a position does not follow a real number.
     entries = _entries(mover, *sides)
     single = [e for e in entries if subject == letter or set(trees.free(e)) <= {*free_in(*sides)}]
@@ -132,14 +132,5 @@ def _dependents(fact: Hypothesis, mover: sp.Basic) -> list[Name]:
         for name in free_in(*sides)
         if name in fact.free and name != letter and name not in inside
         if counts or name in sides or not is_whole(name)
-        if not any(_changes(use, mover) for use in occurrences(name, *sides))
+        if not any(changes(use, mover) for use in occurrences(name, *sides))
     ]
-
-
-def _changes(tree: sp.Basic, mover: sp.Basic) -> bool:
-    letter = trees.moved_by(mover)
-    if not isinstance(letter, nodes.Sequence) or mover == letter:
-        return letter in trees.free(tree)
-    if isinstance(mover := trees.whole_of(mover), nodes.Each):
-        mover = nodes.Entry(letter, new_index("#", *mover.span))
-    return trees.reads(tree, letter) and varies(tree, mover)

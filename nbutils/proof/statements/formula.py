@@ -9,9 +9,15 @@ from typing import NamedTuple
 import sympy as sp
 
 from nbutils.proof.statements import definitions
-from nbutils.proof.statements.letters import free_in, indices_in, sides_of, sizes_in
+from nbutils.proof.statements.letters import (
+    free_in,
+    indices_in,
+    is_constant,
+    sides_of,
+    sizes_in,
+)
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Hypothesis, outermost_first
+from nbutils.proof.syntax.claims import Hypothesis, both_sides, outermost_first
 from nbutils.proof.syntax.relations import BY_NAME, WITH_A_CONSTANT
 from nbutils.proof.syntax.terms import Term
 from nbutils.proof.syntax.trees import Name
@@ -90,6 +96,11 @@ class Formula:
         return self.steps or self.claims
 
     @property
+    def chain(self) -> list[Line]:
+        """Those lines, but for an induction's base case and step, which are about other lengths."""
+        return [line for line in self.lines if not line.part]
+
+    @property
     def is_result(self) -> bool:
         """Whether it holds under its conditions, where a hypothesis would assert them."""
         return self.standing in ("proved", "theorem")
@@ -107,12 +118,12 @@ class Formula:
     @cached_property
     def sides(self) -> list[sp.Expr]:
         """The trees of its claims and conditions."""
-        return [s for c in self.claims for s in (c.lhs, c.rhs)] + sides_of(self.conditions)
+        return both_sides(self.claims) + sides_of(self.conditions)
 
     @cached_property
     def shown(self) -> list[sp.Expr]:
         """Those, and the trees of its steps."""
-        return [s for step in self.steps for s in (step.lhs, step.rhs)] + self.sides
+        return both_sides(self.steps) + self.sides
 
     @cached_property
     def everything(self) -> list[sp.Expr]:
@@ -197,7 +208,7 @@ class Citation(NamedTuple):
 
 
 def has_constant(fact: Hypothesis) -> bool:
-    return any(hasattr(letter, "of") for letter in trees.free(fact.rhs))
+    return any(map(is_constant, trees.free(fact.rhs)))
 
 
 def digest(parts: object) -> str:

@@ -43,6 +43,11 @@ def is_whole(letter: Name) -> bool:
     return bool(trees.assumptions_of(letter).get("integer"))
 
 
+def is_constant(letter: Name) -> bool:
+    """Whether this is the unwritten factor of a "∝", or the term of a "+ const"."""
+    return hasattr(letter, "of")
+
+
 def new_index(name: str, low: sp.Expr, high: sp.Expr) -> nodes.Ranged:
     span = (sp.S(low), sp.S(high))
     return nodes.Ranged.declare(name, {"integer": True}, span=span, role="index")
@@ -96,6 +101,12 @@ def sizes_in(*sides: sp.Basic) -> list[Name]:
     return free_in(*(end for span in spans for end in span))
 
 
+def bounds_in(*sides: sp.Basic) -> list[Name]:
+    """Those, and the letters in the range of any whole number that is not an index."""
+    spans = (trees.span_of(letter) or () for letter in free_in(*sides) if not is_index(letter))
+    return [*sizes_in(*sides), *free_in(*(end for span in spans for end in span))]
+
+
 def is_size(letter: Name, sides: Sequence[sp.Basic]) -> bool:
     """Whether some range ends at this letter, give or take a number."""
     limits = limits_in(*sides)
@@ -127,7 +138,7 @@ def restricted(*sides: sp.Basic) -> list[Name]:
     return [
         letter
         for letter in dict.fromkeys([*free_in(*sides), *sizes_in(*sides)])
-        if not is_index(letter) and getattr(letter, "values", None) is None
+        if not (is_index(letter) or is_constant(letter) or getattr(letter, "values", None))
         if not any(covers(letter, sides) for covers in TAKEN_FOR_GRANTED.values())
     ]
 

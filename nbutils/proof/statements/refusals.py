@@ -51,6 +51,7 @@ def _would_prove(known: Formula, claim: Claim) -> bool:
 def of_a_use(where: str, label: str, unmet: Hypothesis, claim: Claim) -> StepError:
     kind = {"real": "a real number", "whole": "a whole number"}.get(unmet.op)
     wanted = f"{plain_text(unmet.lhs)} to be {kind}" if kind else str(unmet)
+    wanted += "".join(f" for all {letter}" for letter in unmet.general)
     verdict = judge(claim) if unmet.op in ("==", ">=", "<=") else Verdict("undecided")
     return StepError(
         f"{where} cannot use {label}, which needs {wanted}\n"

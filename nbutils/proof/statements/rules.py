@@ -21,9 +21,10 @@ from nbutils.proof.statements.conditions import (
     with_side_conditions,
 )
 from nbutils.proof.statements.consistency import refuse_inconsistency
+from nbutils.proof.statements.constants import Widening
 from nbutils.proof.statements.definedness import domain, domain_of, has_a_kink
 from nbutils.proof.statements.dependence import overlooked
-from nbutils.proof.statements.formula import Citation, Formula, Line
+from nbutils.proof.statements.formula import Citation, Formula, Line, has_constant
 from nbutils.proof.statements.letters import (
     for_every,
     free_in,
@@ -34,14 +35,18 @@ from nbutils.proof.statements.letters import (
     restricted,
     sides_of,
 )
-from nbutils.proof.statements.obligations import Proved, as_claim, follows
+from nbutils.proof.statements.obligations import (
+    Proved,
+    as_claim,
+    follows,
+)
 from nbutils.proof.statements.substitution import Substitution
 from nbutils.proof.syntax import trees
-from nbutils.proof.syntax.claims import Claim, Hypothesis, outermost_first
+from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides, outermost_first
 from nbutils.proof.syntax.relations import WITH_A_CONSTANT
 from nbutils.proof.syntax.terms import Term
 from nbutils.proof.syntax.trees import Name
-from nbutils.proof.verdicts import judge
+from nbutils.proof.verdicts import Verdict, judge
 
 
 def stated(formula: Formula, kept: Sequence[Name] | None = None) -> Formula:
@@ -94,10 +99,13 @@ def extended(chain: Formula, step: Line, cited: Sequence[Citation], name: str) -
     facts = _discharged(cited, known, proved, where)
     claim = Claim(step.lhs, step.rhs, step.relation, varying, (*formula.given, *facts))
     with allowing() as allowance:
-        verdict = judge(claim)
-        if verdict.status == "undecided" and formula.side_conditions:
-            claim = replace(claim, given=(*claim.given, *formula.side_conditions))
-            verdict = judge(claim) or verdict
+        claim, verdict = _judged(claim, formula.side_conditions)
+        if not verdict and any(map(has_constant, facts)):
+            widening = Widening(formula, facts, proved)
+            if again := widening.retry(claim):
+                claim, verdict = _judged(again, formula.side_conditions)
+            if verdict.status == "refuted" and (why := widening.doubt(claim)):
+                verdict = Verdict("undecided", explanation=why)
     if not verdict:
         raise refusals.of_a_step(where, claim, verdict, cited)
     proved[claim] = allowance.spent
@@ -149,20 +157,29 @@ def by_induction(claim: Formula, n: Name, least: sp.Expr, base: Formula, step: F
             )
     # The step is taken from every earlier length, and uses the claim at every index.
     earlier = new_index(f"{n.name}'", least, (Term(n) - 1).tree)
-    wanted = [*_for_a_value(replace(formula, steps=())), *base.side_conditions]
+    wanted = [*_for_a_value(formula), *base.side_conditions]
     for condition in step.side_conditions:
         change = Substitution({n: earlier} if n in condition.free else {}, sides_of([condition]))
         wanted.append(change.hypothesis(condition))
     wanted = [for_every(c, _indices_but(n, c), general) for c in wanted]
     proved: Proved = {}
     formula = with_side_conditions(formula, wanted, proved)[0]
-    _refuse_misreading(replace(formula, steps=()), (), claim.label)
+    _refuse_misreading(formula, (), claim.label)
     refuse_inconsistency(formula, claim.label)
     return concluded(formula, proved, [n, *base.declared, *step.declared])
 
 
 def set_aside(letters: Iterable[Name], unwanted: Container[Name]) -> list[Name]:
     return [letter for letter in letters if letter not in unwanted]
+
+
+def _judged(claim: Claim, side_conditions: tuple[Hypothesis, ...]) -> tuple[Claim, Verdict]:
+    """The claim and its verdict. It is given the side conditions only if it needs them."""
+    verdict = judge(claim)
+    if verdict.status == "undecided" and side_conditions:
+        claim = replace(claim, given=(*claim.given, *side_conditions))
+        verdict = judge(claim) or verdict
+    return claim, verdict
 
 
 def _grounds(formula: Formula) -> set[Hypothesis]:
@@ -182,8 +199,7 @@ def _refuse_misreading(formula: Formula, cited: Sequence[Citation], where: str) 
         for claim in one.claims
         for side in (claim.lhs, claim.rhs)
     ]
-    sides = [side for line in formula.lines for side in (line.lhs, line.rhs)]
-    sides += [side for fact in formula.given for side in (fact.lhs, fact.rhs)]
+    sides = both_sides([*formula.chain, *formula.given])
     refuse_namesakes(*dict.fromkeys(sides), *formula.varying, named=named)
     for problem in overlooked(formula):
         raise InputError(f"{where} {problem}")
@@ -196,10 +212,9 @@ def _for_a_value(formula: Formula) -> list[Hypothesis]:
         is_partial = is_partial or any(has_a_kink(fact.rhs) for fact in formula.premises)
     premises = formula.premises if is_partial else []
     functions = tuple(filter(definitions.defines_a_function, premises))
-    sides = (side for line in formula.lines for side in (line.lhs, line.rhs))
     return [
         *domain_of([*formula.given, *set_aside(premises, functions)], functions),
-        *(condition for side in sides for condition in domain(side, functions)),
+        *(condition for side in both_sides(formula.chain) for condition in domain(side, functions)),
     ]
 
 
@@ -212,8 +227,8 @@ def _inhabited(letters: Iterable[Name], kept: list[Name]) -> list[Hypothesis]:
 
 def _discharged(
     cited: Sequence[Citation], known: list[Hypothesis], proved: Proved, where: str
-) -> list[Hypothesis]:
-    """What the statements say, once their conditions are proved from `known` or each other."""
+) -> dict[Hypothesis, Formula]:
+    """Each fact with its statement, whose conditions are proved from `known` or from the others."""
     facts: dict[Formula, list[Hypothesis]] = {}
     waiting = sorted(dict.fromkeys(c.formula for c in cited), key=lambda used: bool(used.owed))
     while waiting:
@@ -226,7 +241,7 @@ def _discharged(
         else:
             unmet = next(c for c in waiting[0].owed if not follows(c, others, {}, inf))
             raise refusals.of_a_use(where, waiting[0].label, unmet, as_claim(unmet, others))
-    return [fact for citation in cited for fact in facts[citation.formula]]
+    return {fact: used for used, *_ in cited for fact in facts[used]}
 
 
 def _conclusions(used: Formula, known: list[Hypothesis], proved: Proved) -> list[Hypothesis]:

@@ -17,7 +17,7 @@ from nbutils.proof.statements.letters import free_in, is_index, is_number
 from nbutils.proof.statements.statement import Conditions, Sources, Statement, begun
 from nbutils.proof.statements.upgrade import upgrade
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim
+from nbutils.proof.syntax.claims import Claim, both_sides
 from nbutils.proof.syntax.relations import OF_STEPS, WITH_A_CONSTANT
 from nbutils.proof.syntax.terms import Operand, Term, expression, unwrap
 from nbutils.proof.syntax.trees import Name
@@ -63,8 +63,7 @@ def _stated(
         own += [letter for letter in asked if letter in free_in(left, right)]
         lines.append(Line(left, relation, right, general=tuple(dict.fromkeys(own))))
     formula = begun(standing, lines, label, title, targets, **options)
-    given = (side for fact in formula.given for side in (fact.lhs, fact.rhs))
-    refuse_namesakes(*(side for equation in equations for side in equation), *given, *targets)
+    refuse_namesakes(*both_sides([*lines, *formula.given]), *targets)
     for problem in overlooked(formula, formula.facts) if standing == "definition" else ():
         raise InputError(f"{formula.label} {problem}")
     formula = rules.stated(formula)

@@ -132,7 +132,8 @@ class Substitution:
         )
         parts = [value] if is_one else value
         self.domains[index] = domain = tuple(
-            unwrap(part) if _is_slice(part) else notation.limit_of(part) for part in parts
+            part.tree if _sliced(getattr(part, "tree", None)) else notation.limit_of(part)
+            for part in parts
         )
         for part in domain:
             low, high = part[1:] if isinstance(part, sp.Tuple) else _values_of(part)
@@ -268,7 +269,8 @@ class Substitution:
         limits, inner = self._bind(reversed(bounds), scope, type(tree))
         body = self.tree(body, inner)
         if bounds[0][0] not in self.domains:
-            return rebuilt(tree, [body, *reversed(limits)])
+            new = rebuilt(tree, [body, *reversed(limits)])
+            return nodes.slice_of(whole, *new.span) if (whole := _sliced(new)) else new
         fold = notation.Sum if isinstance(tree, sp.Sum) else notation.Product
         return fold(
             body, *(part if isinstance(part, sp.Tuple) else Term(part) for part in limits)
@@ -343,8 +345,8 @@ def letters_by_name(sides: list[sp.Expr]) -> dict[str, Any]:
     return found
 
 
-def _is_slice(part: object) -> bool:
-    return isinstance(part, Term) and isinstance(part.tree, nodes.Each) and bool(part.tree.sliced)
+def _sliced(tree: object) -> nodes.Sequence | None:
+    return getattr(tree, "sliced", None)
 
 
 def _is_domain(tree: sp.Basic) -> bool:
@@ -352,8 +354,8 @@ def _is_domain(tree: sp.Basic) -> bool:
 
 
 def _is_formal(argument: sp.Basic) -> bool:
-    if isinstance(argument, nodes.Each) and argument.sliced is not None:
-        return argument.span == argument.sliced.positions
+    if whole := _sliced(argument):
+        return argument.span == whole.positions
     return is_number(argument) or isinstance(argument, nodes.Entry)
 
 

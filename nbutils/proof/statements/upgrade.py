@@ -16,7 +16,7 @@ from nbutils.errors import InputError
 from nbutils.proof.statements import rules
 from nbutils.proof.statements.encoding import decode
 from nbutils.proof.statements.formula import Formula, Line
-from nbutils.proof.statements.letters import indices_in, parts_of, restricted
+from nbutils.proof.statements.letters import indices_in, is_constant, parts_of, restricted
 from nbutils.proof.statements.records import VERSION, trees_of
 from nbutils.proof.syntax import nodes
 from nbutils.proof.syntax.claims import Hypothesis
@@ -67,7 +67,7 @@ def _line(fact: Hypothesis) -> Line:
     stated = [index for index, _, _ in fact.limits]
     fixed = [index for index, _, _ in indices_in(fact.lhs, fact.rhs) if index not in stated]
     rhs = fact.rhs
-    for constant in (n for n in parts_of(nodes.Apply, rhs) if hasattr(n.head, "of")):
+    for constant in (n for n in parts_of(nodes.Apply, rhs) if is_constant(n.head)):
         wider = nodes.Apply(constant.head, sp.Tuple(*constant.shown, *fixed), sp.Tuple())
         rhs = replaced(rhs, {constant: wider})
     return Line(fact.lhs, BY_OP[fact.op].name, rhs, fact.general)

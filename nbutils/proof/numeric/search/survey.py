@@ -13,7 +13,7 @@ from nbutils.proof.numeric import arithmetic
 from nbutils.proof.numeric.search import recurrences
 from nbutils.proof.numeric.search.sampler import Style
 from nbutils.proof.syntax import nodes, trees
-from nbutils.proof.syntax.claims import Claim
+from nbutils.proof.syntax.claims import Claim, both_sides
 
 MAX_BITS = 40_000
 SMALL, LONG, COMPLEX = fmpq(1, 16), (8, 12), (acb(1, 4), acb(-2, -5))
@@ -70,8 +70,7 @@ class Survey:
     @cached_property
     def constrains_probabilities(self) -> bool:
         """Whether a hypothesis speaks of a probability."""
-        sides = (side for rule in self.claim.given for side in (rule.lhs, rule.rhs))
-        return any(trees.has(side, nodes.Probability) for side in sides)
+        return any(trees.has(side, nodes.Probability) for side in both_sides(self.claim.given))
 
     @property
     def sums_probabilities(self) -> bool:
