@@ -1,6 +1,6 @@
 """All that a chain rests on must be able to hold together, or it would prove anything."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -22,8 +22,6 @@ from nbutils.proof.statements.letters import (
     is_number,
     is_whole,
     parts_of,
-    sides_of,
-    sign_of,
 )
 from nbutils.proof.statements.obligations import as_claim, effort, follows, is_evident
 from nbutils.proof.syntax import nodes, trees
@@ -36,18 +34,15 @@ from nbutils.proof.syntax.terms import Term
 WORK_FOR_EACH_FACT = 1_000
 
 
-def refuse_inconsistency(formula: Formula, name: str, named: Collection[Hypothesis] = ()) -> None:
-    """Raise if the formula's conditions and hypotheses can be shown to contradict each other.
-
-    If they are all among the facts `named` in one step, `judge` looks for that contradiction.
-    """
+def refuse_inconsistency(formula: Formula, name: str) -> None:
+    """Raise if the formula's conditions and hypotheses can be shown to contradict each other."""
     _refuse_rival_definitions(formula, name)
     facts = list(dict.fromkeys([*formula.conditions, *formula.premises]))
     _refuse_other_totals(facts, name)
     for condition in formula.side_conditions:
         if not condition.free and _is_refuted(condition) or culprit_among([condition], least=1):
             raise ContradictionError(f"a line of {name} has no value: it would need {condition}")
-    if set(facts) <= set(named) or culprit_among(facts) is None:
+    if culprit_among(facts) is None:
         return
     if (culprit := culprit_among([*formula.given, *formula.premises], least=1)) is None:
         needs = " and ".join(map(str, formula.side_conditions))
@@ -87,29 +82,9 @@ def _agree(first: Hypothesis, second: Hypothesis) -> bool:
 
 def culprit_among(facts: Sequence[Hypothesis], least: int = 2) -> Hypothesis | None:
     """A fact that the others contradict. Each two that share a letter are tried, and then all."""
-    rivals = _without_free_names(list(facts))
-    pairs = (pair for pair in combinations(rivals, 2) if _may_clash(*pair))
-    groups = (*(_without_free_names(list(pair)) for pair in pairs), rivals)
-    found = (_contradiction(frozenset(group)) for group in groups if len(group) >= least)
+    pairs = (pair for pair in combinations(facts, 2) if pair[0].free & pair[1].free)
+    found = (_contradiction(frozenset(group)) for group in (*pairs, facts) if len(group) >= least)
     return next(filter(None, found), None)
-
-
-def _may_clash(first: Hypothesis, second: Hypothesis) -> bool:
-    """Whether they share a letter other than a size; or a size, if one speaks of nothing else."""
-    shared, sizes = first.free & second.free, set(filter(is_whole, first.free | second.free))
-    return bool(shared - sizes or shared and (first.free <= sizes or second.free <= sizes))
-
-
-def _without_free_names(facts: list[Hypothesis]) -> list[Hypothesis]:
-    """Leave out each definition of a real name that no other fact mentions: it can always hold."""
-    for fact in facts:
-        others = [other for other in facts if other is not fact]
-        name = definitions.name_and_arguments(fact.lhs)[0]
-        is_real = name is not None and not name.is_integer and sign_of(name) is None
-        is_alone = is_real and fact.op == "==" and name not in free_in(*sides_of(others))
-        if is_alone and definitions.are_definitions([(fact.lhs, fact.rhs)]):
-            return _without_free_names(others)
-    return facts
 
 
 @lru_cache(maxsize=1024)

@@ -91,10 +91,7 @@ def extended(chain: Formula, step: Line, cited: Sequence[Citation], name: str) -
     passed = [*free_in(step.lhs), *(letter for used in results for letter in used.free)]
     wanted = [*_for_a_value(formula), *_inhabited(passed, free_in(start, step.rhs))]
     formula, known = with_side_conditions(formula, wanted, proved)
-    tried = [chain] if chain.steps else [c.origin for c in cited if c.origin.standing == "proved"]
-    if not any(_grounds(formula) <= _grounds(one) for one in tried):
-        named = [fact for citation in cited for fact in citation.formula.facts]
-        refuse_inconsistency(formula, name, [*formula.given, *named])
+    refuse_inconsistency(formula, name)
 
     facts = _discharged(cited, known, proved, where)
     claim = Claim(step.lhs, step.rhs, step.relation, varying, (*formula.given, *facts))
@@ -180,10 +177,6 @@ def _judged(claim: Claim, side_conditions: tuple[Hypothesis, ...]) -> tuple[Clai
         claim = replace(claim, given=(*claim.given, *side_conditions))
         verdict = judge(claim) or verdict
     return claim, verdict
-
-
-def _grounds(formula: Formula) -> set[Hypothesis]:
-    return {*formula.conditions, *formula.premises}
 
 
 def _indices_but(n: Name, condition: Hypothesis) -> tuple[trees.Limit, ...]:
