@@ -42,6 +42,7 @@ from nbutils.proof import (
     real,
     sequence,
     sigmoid,
+    sin,
     softmax,
     sqrt,
     term,
@@ -159,6 +160,7 @@ def test_a_mask_must_leave_something():
         (1 / b, Eq(b, 0)),
         (log(-r), ()),
         (log(term(-1)), ()),
+        (log(sin(term(4))), ()),
         (sqrt(-1 - b**2), ()),
         (log(b) + log(-b), ()),
         (Sum(1 / (j - 1), j), ()),
@@ -555,6 +557,7 @@ BELL = exp(-((z - a) ** 2))
         {log(p(TWO.at(0))): -1, log(p(TWO.at(1))): -1},
         {p(TWO.at(row), X.at(column)): term(1) / 8 for row in range(2) for column in range(3)},
         {p(TWO.at(row), X): term(1) / 2 for row in range(2)},
+        {p(TWO.at(0), X.at(0)): term(3) / 4, p(X.at(1), TWO.at(1)): term(3) / 4},
         {p(TWO): b, b: c, c: 2},
         {p(z): exp(-sqrt((z - a) ** 2))},
         {p(z): indicator(z >= 0) * indicator(z <= 2)},
@@ -617,11 +620,28 @@ def test_so_does_one_in_given(given):
         {p(r): c * r**b * exp(-r)},
         {p(r): c / (1 + r) ** b},
         {p(z) - q(z): 0},
+        {p(TWO.at(0)): term(1) / 4},
+        {p(z.at(0)): 3, p(z.at(1)): 2},
+        {p(y.at(m)): term(1) / 3},
     ],
     ids=str,
 )
 def test_one_that_can_total_one_is_taken(table):
     assert step(*next(iter(table.items())), by=assume("A table", table, label="table"))
+
+
+def test_a_name_may_be_defined_piece_by_piece_if_the_pieces_do_not_meet():
+    k = integer("k", 1, n)
+    early = define("Early", s[index("j", 1, k)], 1)
+    assert step(s[1], 1, by=[early, define("Late", s[index("l", k + 1, n)], 2)])
+    with pytest.raises(ContradictionError, match="two definitions of s"):
+        step(s[1], 1, by=[early, define("Late", s[index("l", k, n)], a)])
+
+
+@pytest.mark.parametrize(("name", "value"), [(m, term(1) / 2), (r, -1)], ids=str)
+def test_a_definition_can_contradict_by_the_kind_of_its_name(name, value):
+    with pytest.raises(ContradictionError):
+        step(name, b, by=define("A name", name, b)).equals(value, by=assume("b", b, value))
 
 
 # Checks that could not fail

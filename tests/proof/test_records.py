@@ -123,6 +123,8 @@ def test_the_audit_catches_what_the_second_version_proved_falsely(label):
         (lambda: step(a * b / b, a), "side_conditions"),
         (lambda: step(Sum(s[j] / s[j], j), t - 1), "side_conditions"),
         (lambda: step(sqrt(a) ** 2, a), "side_conditions"),
+        (lambda: step(Sum(0 / s[j], j), 0), "side_conditions"),
+        (lambda: step(a * x, a, "proportional", varying=a, given=x > 1), "given"),
         (lambda: step(s[j], Sum(s[j], j), "at_most", given=s[j] >= 0), "given"),
         (lambda: step(a, b, by=assume("Same", a, b)), "hypotheses"),
     ],
