@@ -46,13 +46,14 @@ from nbutils.proof import (
     softmax,
     sqrt,
     term,
+    theorem,
     variable,
 )
 from nbutils.proof.prover import decide
 from nbutils.proof.statements.audit import audit
 from nbutils.proof.statements.encoding import decode, encode
 from nbutils.proof.statements.letters import TAKEN_FOR_GRANTED
-from tests.proof.letters import a, b, c, d, record, step, u, v, x
+from tests.proof.letters import D, V, a, b, c, d, record, step, u, v, x
 
 n, m, z, r = integer("n"), integer("m"), real("z"), positive("r")
 i, j, y = index("i", 1, m), index("j", 1, n), variable("y", integer("K", 2))
@@ -493,6 +494,18 @@ def test_a_whole_number_can_be_tied():
         step(Derivative(n * a, a), n, given=Eq(a, n))
 
 
+@pytest.mark.parametrize(
+    ("size", "hides_it"), [(V, Sum(1, x[1])), (V, p(x[1])), (D, v(u) @ v(u))], ids=str
+)
+def test_a_size_cannot_vary_under_what_hides_it(size, hides_it):
+    with pytest.raises(ValueError, match=f"b is free of {size}"):
+        step(size + b, size, "shifted", varying=size).at(b=hides_it)
+    with pytest.raises(ValueError, match=f"lets {size} vary"):
+        step(size + b, size, "shifted", varying=size, by=define("b", b, hides_it))
+    with pytest.raises(ValueError, match=f"lets {size} vary"):
+        step(size + hides_it, size, "shifted", varying=size)
+
+
 def test_a_slope_in_a_condition_holds_letters_still_too():
     with pytest.raises(ValueError, match="treats b as free of a"):
         step(c, 0, given=[Eq(b, a**2), Eq(c, Derivative(b, a))])
@@ -561,6 +574,9 @@ BELL = exp(-((z - a) ** 2))
         {p(TWO): b, b: c, c: 2},
         {p(z): exp(-sqrt((z - a) ** 2))},
         {p(z): indicator(z >= 0) * indicator(z <= 2)},
+        {p(z): 2 * dirac(z - a)},
+        {p(s[j], given=a): exp(-((s[j] - a) ** 2))},
+        {p(z, given=r): exp(-r * z**2) / sqrt(term(sp.pi))},
     ],
     ids=str,
 )
@@ -575,6 +591,7 @@ def test_a_formula_for_a_distribution_owes_a_total_of_one(table, state):
     [
         {p(z): 1},
         {p(z): c},
+        {p(s[1]): 1},
         {p(z): r * exp(-r * z)},
         {log(p(z)): z},
         {p(z): exp(z**2)},
@@ -620,6 +637,8 @@ def test_so_does_one_in_given(given):
         {p(r): c * r**b * exp(-r)},
         {p(r): c / (1 + r) ** b},
         {p(z) - q(z): 0},
+        {p(s[j], given=a): exp(-((s[j] - a) ** 2)) / sqrt(term(sp.pi))},
+        {p(z, given=r): exp(-r * z**2) * sqrt(r / sp.pi)},
         {p(TWO.at(0)): term(1) / 4},
         {p(z.at(0)): 3, p(z.at(1)): 2},
         {p(y.at(m)): term(1) / 3},
@@ -642,6 +661,29 @@ def test_a_name_may_be_defined_piece_by_piece_if_the_pieces_do_not_meet():
 def test_a_definition_can_contradict_by_the_kind_of_its_name(name, value):
     with pytest.raises(ContradictionError):
         step(name, b, by=define("A name", name, b)).equals(value, by=assume("b", b, value))
+
+
+# True steps that a few values cannot refute
+
+
+def always(lhs, relation, rhs, letter):
+    return assume("Everywhere", lhs, rhs, relation=relation, for_every=letter)
+
+
+@pytest.mark.parametrize(
+    ("lhs", "how", "rhs", "by"),
+    [
+        (c, "equals", sp.pi, assume("A bell", p(z, b), exp(-(z**2) - b**2) / c)),
+        (c, "at_least", 1, always(p(z), "at most", c * q(z), z)),
+        (Derivative(f(b), b), "equals", 0, always(f(a), "at least", f(b), a)),
+        (c, "at_most", 0, [define("f", f(a), a**2), always(f(a), "at least", c, a)]),
+        (f(b), "equals", b, theorem("f", f(a), a, citation="A book")),
+    ],
+    ids=["a normaliser", "an envelope", "a minimum", "a lower bound", "a theorem's letters"],
+)
+def test_a_hypothesis_about_every_value_is_not_met_at_a_few(lhs, how, rhs, by):
+    with pytest.raises(StepError, match="could not be proved"):
+        step(lhs, rhs, how, by=by)
 
 
 # Checks that could not fail

@@ -24,7 +24,7 @@ from nbutils.proof import (
     variable,
 )
 from nbutils.proof.statements.audit import audit
-from tests.proof.letters import V, a, b, d, j, record, s, step, t, u, x
+from tests.proof.letters import V, a, b, c, d, j, record, s, step, t, u, x
 
 n, z, y, q = integer("n"), real("z"), variable("y", integer("K", 2)), distribution("q")
 f, g, e, F = function("f", a), function("g", a), function("e", u), function("F", s[:])
@@ -40,6 +40,10 @@ def proportional(lhs, rhs, varying):
     return assume("Up to a factor", lhs, rhs, relation="proportional", varying=varying)
 
 
+def named(part):
+    return str(part) if isinstance(part, sp.Basic | int) else ""
+
+
 SQUARE, BELL = shifted(f(a), a**2), proportional(p(z), exp(-(z**2)), z)
 TILT = proportional(p(x[t], given=x[1]), exp(e(x[t])), x[t])
 
@@ -51,6 +55,9 @@ TILT = proportional(p(x[t], given=x[1]), exp(e(x[t])), x[t])
         (Derivative(f(a), a), 2 * a, SQUARE),
         (f(1) - f(0), 1, step(f(a), a**2 + 7, "shifted", varying=a, by=SQUARE)),
         (f(2) - f(1), 1, shifted(f(n), n, n)),
+        (f(a) / f(b), 1, proportional(1, f(a), a)),
+        (g(b) - g(a) + 1, 1, shifted(f(a), f(a) + g(a))),
+        (Derivative(log(q(z)), z), -2 * z, [proportional(p(z), q(z), z), BELL]),
         (Derivative(Z, a), 2 * a, shifted(Z, a**2)),
         (Derivative(L(theta), theta), 2 * theta, shifted(L(theta), theta @ theta, theta)),
         (Derivative(log(p(z)), z), -2 * z, BELL),
@@ -60,7 +67,7 @@ TILT = proportional(p(x[t], given=x[1]), exp(e(x[t])), x[t])
         (p(x[t].at(0), given=x[1]) / p(x[t], given=x[1]), exp(e(0) - e(x[t])), TILT),
         (p(y), exp(a * y) / Sum(exp(a * y), y), proportional(p(y), exp(a * y), y)),
     ],
-    ids=lambda part: "" if hasattr(part, "label") else str(part),
+    ids=named,
 )
 def test_a_constant_cancels_between_values_and_under_a_slope_or_a_total(lhs, rhs, by):
     result = step(lhs, rhs, by=by)
@@ -127,8 +134,14 @@ def test_it_is_stretched_no_further(lhs, rhs, by):
         (log(p(x[t])), log(q(x[t])), shifted(log(p(x[t])), log(q(x[t])), x[t])),
         (Derivative(F(s[:]), s[1]), 2 * s[1], shifted(F(s[:]), s[1] ** 2, s[1])),
         (f(2) - f(1), -term(1) / 2, shifted(f(a), 1 / a)),
+        (b, c, [shifted(f(a), a * b), shifted(f(a), a * c)]),
+        (b, 2, [shifted(f(a), a * b), define("f", f(a), 2 * a + 1)]),
+        (Derivative(g(a), a), 2 * a, [shifted(f(a), g(a)), SQUARE]),
+        (b, 0, [BELL, proportional(p(z), exp(-((z - b) ** 2)), z)]),
+        (p(z), exp(-(z**2)) / sqrt(term(sp.pi)), shifted(-log(p(z)), z**2, z)),
+        (q(z), p(z), proportional(q(z) / p(z), 1, z)),
     ],
-    ids=lambda part: "" if hasattr(part, "label") else str(part),
+    ids=named,
 )
 def test_a_true_step_that_is_out_of_reach_is_not_called_wrong(lhs, rhs, by):
     with pytest.raises(StepError, match="could not be proved"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations, permutations
 from typing import Any
 
@@ -12,6 +12,7 @@ import sympy as sp
 from nbutils.errors import InputError
 from nbutils.proof.errors import ContradictionError
 from nbutils.proof.numeric.search.rounds import search_edges
+from nbutils.proof.printing.plain import plain_text
 from nbutils.proof.prover.attempts import allowing
 from nbutils.proof.prover.decide import contradiction, prove
 from nbutils.proof.statements import definitions
@@ -29,7 +30,7 @@ from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides
 from nbutils.proof.syntax.notation import Derivative, Integral, Sum, exp, indicator
 from nbutils.proof.syntax.replacing import replaced
 from nbutils.proof.syntax.symbols import positive
-from nbutils.proof.syntax.terms import Term
+from nbutils.proof.syntax.terms import Term, event_of
 
 WORK_FOR_EACH_FACT = 1_000
 
@@ -117,7 +118,20 @@ def _formulas(facts: list[Hypothesis]) -> Iterator[Hypothesis]:
         if fact.op == "==" and not parts_of(nodes.Probability, fact.lhs):
             fact = replace(fact, lhs=fact.rhs, rhs=fact.lhs)
         is_log = isinstance(fact.lhs, sp.log)
-        yield replace(fact, lhs=fact.lhs.args[0], rhs=exp(fact.rhs).tree) if is_log else fact
+        fact = replace(fact, lhs=fact.lhs.args[0], rhs=exp(fact.rhs).tree) if is_log else fact
+        yield reduce(_of_a_letter, _running(fact), fact)
+
+
+def _of_a_letter(fact: Hypothesis, event: nodes.Event) -> Hypothesis:
+    """The density of one real entry as that of a letter, over which the prover can integrate."""
+    if event.is_discrete or not event.where or trees.shape_of(event.value):
+        return fact
+    z = sp.Symbol(plain_text(event.value), **event.variable._assumptions_orig)
+    with suppress(InputError):
+        lhs, rhs = replaced(fact.lhs, {event: event_of(z)}), replaced(fact.rhs, {event.value: z})
+        if not definitions.changes(rhs, event.value):
+            return replace(fact, lhs=lhs, rhs=rhs, general=(*fact.general, z))
+    return fact
 
 
 def _running(fact: Hypothesis) -> list[nodes.Event]:
@@ -135,6 +149,8 @@ def total_over(events: Iterable[nodes.Event], tree: sp.Expr) -> sp.Expr:
 def _summed(fact: Hypothesis) -> Hypothesis:
     """The fact, totalled over the outcomes for whose every value it is stated."""
     lhs, rhs = (total_over(_running(fact), side) for side in (fact.lhs, fact.rhs))
+    if isinstance(fact.lhs, nodes.Probability) and _running(fact) == _outcomes(fact):
+        lhs = sp.S.One
     limits = tuple(limit for limit in fact.limits if limit[0] in free_in(lhs, rhs))
     return replace(fact, lhs=lhs, rhs=rhs, limits=limits)
 
@@ -197,7 +213,7 @@ def _related(total: Hypothesis, facts: list[Hypothesis]) -> tuple[Hypothesis, ..
 
 @lru_cache(maxsize=256)
 def _cannot_hold(total: Hypothesis, related: tuple[Hypothesis, ...]) -> bool:
-    """Whether the facts contradict the total, or leave it off with only sizes to make up for it."""
+    """Whether the facts contradict the total, or leave it off at some size or argument."""
     work = WORK_FOR_EACH_FACT * (1 + len(related))
     with allowing(work):
         outcome = prove(as_claim(total, related).asked)
@@ -207,8 +223,8 @@ def _cannot_hold(total: Hypothesis, related: tuple[Hypothesis, ...]) -> bool:
         return False
     if parts_of(sp.Integral, gap) and follows(replace(total, op="!="), related, {}, work):
         return True  # across a jump or a kink, where numbers refute nothing
-    has_only_sizes = all(is_number(s) and is_whole(s) for s in trees.free(gap))
-    return has_only_sizes and _is_refuted(Hypothesis(gap, "==", sp.S.Zero), related)
+    is_fixed = all(is_number(s) and is_whole(s) or s in total.general for s in trees.free(gap))
+    return is_fixed and _is_refuted(Hypothesis(gap, "==", sp.S.Zero), related)
 
 
 def _is_refuted(fact: Hypothesis, given: Sequence[Hypothesis] = ()) -> bool:

@@ -3,7 +3,6 @@
 A formula's fact speaks of the present value, which is all that most steps need.
 """
 
-from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ import sympy as sp
 from nbutils.proof.numeric.search.rounds import search
 from nbutils.proof.statements.consistency import total_over
 from nbutils.proof.statements.definedness import domain_of
-from nbutils.proof.statements.definitions import changes, defines_a_function, stand_in, ties_down
+from nbutils.proof.statements.definitions import defines_a_function, stand_in, ties_down
 from nbutils.proof.statements.dependence import movers_in
 from nbutils.proof.statements.formula import Formula, has_constant
 from nbutils.proof.statements.letters import bounds_in, is_index, is_number, parts_of
@@ -27,30 +26,32 @@ from nbutils.proof.syntax.terms import Term
 class Widening:
     """The facts of a step that failed, each at as many values of what varies as it is known for."""
 
-    def __init__(self, formula: Formula, facts: dict[Hypothesis, Formula], proved: Proved) -> None:
-        self.given, self.wide = formula.given, {fact: fact for fact in facts}
+    def __init__(
+        self, claim: Claim, formula: Formula, facts: dict[Hypothesis, Formula], proved: Proved
+    ) -> None:
+        self.claim, self.given, self.wide = claim, formula.given, {fact: fact for fact in facts}
         self.sources = {fact: used for fact, used in facts.items() if has_constant(fact)}
+        self.far = [fact for fact in self.sources if _reads_elsewhere(claim, fact)]
         functions = tuple(filter(defines_a_function, formula.premises))
         for fact, used in self.sources.items():
             wide = _widened(used, fact)
             if all(follows(c, self.given, proved) for c in domain_of([wide], functions)):
                 self.wide[fact] = wide
 
-    def retry(self, claim: Claim) -> Claim | None:
+    def retry(self) -> Claim | None:
         """The claim under the wide facts, unless it would only lose its counterexample by that."""
         if all(fact == wide for fact, wide in self.wide.items()):
             return None
-        again = replace(claim, given=(*self.given, *self.wide.values()))
-        is_far = any(_reads_elsewhere(claim, fact) for fact in self.sources)
-        return again if is_far or effort(again, WORK_FOR_A_SIDE_CONDITION) is not None else None
+        again = replace(self.claim, given=(*self.given, *self.wide.values()))
+        return again if self.far or effort(again, WORK_FOR_A_SIDE_CONDITION) is not None else None
 
-    def doubt(self, claim: Claim) -> str:
+    def doubt(self) -> str:
         """Why the claim's counterexample may break a fact at another value; empty if it cannot."""
         for fact, used in ((f, used) for f, used in self.sources.items() if used.rests_on):
-            for mover in used.varying if _reads_elsewhere(claim, fact) else ():
+            for mover in used.varying if fact in self.far else ():
                 if not is_index(mover) and ties_down(self.wide[fact], mover):
                     return f"{used.label} is known here for only the present value of {mover}"
-            exact = None if claim.varying else _normalised(claim, used)
+            exact = None if self.claim.varying else _normalised(self.claim, used)
             if exact is not None and search(exact.asked, thorough=True).counterexample is None:
                 return f"a total of one fixes the constant of {used.label}: divide by that total"
         return ""
@@ -75,12 +76,12 @@ def wide_premises(formula: Formula) -> list[Hypothesis]:
 
 
 def _for_every_value(fact: Hypothesis, mover: sp.Basic) -> Hypothesis:
-    """The fact at each value of a letter or an entry on its left, unless a slice hides that."""
+    """The fact at each value of a letter or an entry, unless a slice hides that."""
     new = mover if is_number(mover) else stand_in(mover, len(fact.general))
     with suppress(ValueError):
         lhs, rhs = (replaced(side, {mover: new}) for side in (fact.lhs, fact.rhs))
         general = replace(fact, lhs=lhs, rhs=rhs, general=(*fact.general, trees.moved_by(new)))
-        if changes(fact.lhs, mover) and not ties_down(general, mover):
+        if ties_down(fact, mover) and not ties_down(general, mover):
             return general
     return fact
 
@@ -103,23 +104,16 @@ def _normalised(claim: Claim, formula: Formula) -> Claim | None:
 
 
 def _reads_elsewhere(claim: Claim, fact: Hypothesis) -> bool:
-    """Whether the claim has the fact's left side at another value, or a new slope or total."""
-    sides = both_sides([claim])
+    """Whether the fact at other values of what varies may bear on the claim.
+
+    It cannot if it gives a name that nothing else speaks of, and the claim has that name at the
+    present value alone, with no new slope or total.
+    """
+    name, sides = trees.defined_by(fact.lhs), both_sides([claim])
     new = set(movers_in(*sides)).difference(movers_in(fact.lhs, fact.rhs))
     if any(not by.is_integer or getattr(by, "role", "") == "variable" for by, _ in new):
         return True
-    own = _names_in(fact.lhs)
-    others = (node for node in parts_of(sp.Expr, *sides) if node.args and node not in own)
-    return not set(map(_form, own)).isdisjoint(map(_form, others))
-
-
-def _names_in(tree: sp.Basic) -> list[sp.Basic]:
-    """The outermost letters, entries, functions and probabilities."""
-    is_name = trees.head_of(tree) is not None
-    return [tree] if is_name else [name for part in tree.args for name in _names_in(part)]
-
-
-def _form(use: sp.Basic) -> Hashable:
-    """What a function's or a probability's values at different arguments have in common."""
-    events = (*use.events, *use.conditions) if isinstance(use, nodes.Probability) else ()
-    return trees.head_of(use), *(event.subject for event in events)
+    others = (other for other in claim.given if other != fact)
+    uses = [use for use in parts_of(sp.Expr, *sides) if use.args and use != name]
+    uses += parts_of(sp.Expr, fact.rhs, *both_sides(others))
+    return name is None or trees.form_of(name) in map(trees.form_of, uses)

@@ -17,6 +17,7 @@ from nbutils.proof.statements.letters import (
     is_whole,
     occurrences,
     parts_of,
+    sizes_in,
 )
 from nbutils.proof.syntax import nodes, trees
 from nbutils.proof.syntax.claims import Hypothesis, both_sides
@@ -34,8 +35,11 @@ def overlooked(formula: Formula, others: Sequence[Hypothesis] = ()) -> Iterator[
     facts = [*formula.given, *(fact for one in own for fact in one.facts)]
     named = [*formula.premises, *others]
     namings = [fact for fact in dict.fromkeys(named) if name_and_arguments(fact.lhs)[0] is not None]
+    sizes = sizes_in(*formula.everything)
     for one in (formula, *formula.hypotheses):
         for mover, names in _held_still(one).items():
+            if mover in sizes:
+                yield f"lets {mover} vary, but the size of a vector or a variable is fixed"
             yield from _ties(mover, names, list(dict.fromkeys([*facts, *namings])))
         # "For all a" hides no slope, so only a name that is said to be a formula in a is at fault.
         for claim in one.claims if one.standing != "proved" else ():

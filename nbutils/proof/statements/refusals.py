@@ -6,12 +6,12 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from nbutils.proof.errors import ContradictionError, StepError
-from nbutils.proof.printing.plain import plain_text
 from nbutils.proof.prover.attempts import allowing
 from nbutils.proof.prover.decide import prove
 from nbutils.proof.statements.failure import step_error
 from nbutils.proof.statements.formula import Citation, Formula
-from nbutils.proof.statements.letters import free_in
+from nbutils.proof.statements.letters import free_in, parts_of
+from nbutils.proof.syntax import nodes
 from nbutils.proof.syntax.claims import Claim, Hypothesis
 from nbutils.proof.verdicts import Verdict, judge
 
@@ -28,9 +28,12 @@ def of_a_step(where: str, claim: Claim, verdict: Verdict, cited: Sequence[Citati
                 f"{where} does not follow by itself, but it holds given {known.title} "
                 f"({known.label}): name that statement in by="
             )
-    for used in (citation.formula for citation in cited):
-        if used.is_result and present.isdisjoint(free_in(*used.sides)):
-            hint = f"Give the letters of {used.label} their values, with .at(...)."
+    for used, origin, _ in cited:
+        hint = f"Give the letters of {used.label} their values, with .at(...)."
+        tells = not present.isdisjoint(parts_of(nodes.Head, *used.sides))
+        if used is origin and used.standing == "theorem" and tells and verdict.counterexample:
+            verdict = Verdict("undecided", explanation=hint)  # it may break it at other values
+        elif used.is_result and present.isdisjoint(free_in(*used.sides)):
             verdict = replace(verdict, explanation=f"{verdict.explanation.rstrip('.')}. {hint}")
     return step_error(where, claim, verdict)
 
@@ -49,9 +52,7 @@ def _would_prove(known: Formula, claim: Claim) -> bool:
 
 
 def of_a_use(where: str, label: str, unmet: Hypothesis, claim: Claim) -> StepError:
-    kind = {"real": "a real number", "whole": "a whole number"}.get(unmet.op)
-    wanted = f"{plain_text(unmet.lhs)} to be {kind}" if kind else str(unmet)
-    wanted += "".join(f" for all {letter}" for letter in unmet.general)
+    wanted = str(unmet) + "".join(f" for all {letter}" for letter in unmet.general)
     verdict = judge(claim) if unmet.op in ("==", ">=", "<=") else Verdict("undecided")
     return StepError(
         f"{where} cannot use {label}, which needs {wanted}\n"

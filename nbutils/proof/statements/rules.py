@@ -98,10 +98,10 @@ def extended(chain: Formula, step: Line, cited: Sequence[Citation], name: str) -
     with allowing() as allowance:
         claim, verdict = _judged(claim, formula.side_conditions)
         if not verdict and any(map(has_constant, facts)):
-            widening = Widening(formula, facts, proved)
-            if again := widening.retry(claim):
+            widening = Widening(claim, formula, facts, proved)
+            if again := widening.retry():
                 claim, verdict = _judged(again, formula.side_conditions)
-            if verdict.status == "refuted" and (why := widening.doubt(claim)):
+            if verdict.status == "refuted" and (why := widening.doubt()):
                 verdict = Verdict("undecided", explanation=why)
     if not verdict:
         raise refusals.of_a_step(where, claim, verdict, cited)

@@ -44,7 +44,7 @@ class Template:
         entries = [formal for formal in self.formals if isinstance(formal, nodes.Entry)]
         rest = replaced(self.body, {e: definitions.stand_in(e, k) for k, e in enumerate(entries)})
         own = {getattr(formal, "sliced", formal) for formal in self.formals}
-        return set(trees.free(rest)) - own
+        return {*trees.free(rest), *letters.sizes_in(rest)} - own
 
     def at(self, arguments: list[sp.Expr]) -> sp.Expr:
         changes = {a: b for a, b in zip(self.formals, arguments, strict=True) if a != b}

@@ -55,7 +55,9 @@ class Hypothesis:
 
     def __str__(self) -> str:
         ranges = "".join(" for {} = {}..{}".format(*map(plain_text, k)) for k in self.limits)
-        return f"{plain_text(self.lhs)} {self.op} {plain_text(self.rhs)}{ranges}"
+        is_kind = self.op in ("real", "whole")
+        said = f"to be a {self.op} number" if is_kind else f"{self.op} {plain_text(self.rhs)}"
+        return f"{plain_text(self.lhs)} {said}{ranges}"
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,15 @@ def head_of(tree: sp.Basic) -> Any:
     return tree.args[0] if isinstance(tree, ENTRIES) else None
 
 
+def form_of(tree: sp.Basic | None) -> tuple[Any, ...]:
+    """What a function's or a probability's values at different arguments have in common."""
+    if isinstance(tree, nodes.Probability):
+        return tree.head, *(
+            tuple(e.subject for e in group) for group in (tree.events, tree.conditions)
+        )
+    return (None if tree is None else head_of(tree),)
+
+
 def applications(*sides: sp.Basic) -> list[sp.Basic]:
     """The entries and the values of named functions, each once, in order of appearance."""
     every = (node for side in sides for node in walk(side))

@@ -35,7 +35,7 @@ class Assignment:
         varied: The two values of what varies.
         arguments: For each key that was read, its arguments as they were given.
         is_integrating: Whether an integrand is being read, at too many places to keep.
-        integrated: The heads that were read at such places.
+        read_nearby: The heads that were read at such places, or for a slope.
         is_doubtful: Whether the hypotheses may fail, so that this is no counterexample.
     """
 
@@ -56,7 +56,7 @@ class Assignment:
         self.varied: dict[Key, Value] = {}
         self.arguments: dict[Key, tuple[Value, ...]] = {}
         self.is_integrating = False
-        self.integrated: set[sp.Basic] = set()
+        self.read_nearby: set[sp.Basic] = set()
         self.is_doubtful = False
         self._functions: dict[sp.Basic, Callable[[list[Value]], Value]] = {}
         self._pending: set[Key] = set()
@@ -105,7 +105,7 @@ class Assignment:
             if (value := self.drawn.get((head, args))) is not None:
                 return value
         elif self.is_integrating and any(map(arithmetic.is_wide, leaves(primal(args)))):
-            self.integrated.add(head)
+            self.read_nearby.add(head)
             found = self._defined(head, args, is_nearby=True)
             return self.smooth(head, args) if found is None else found
         elif any(isinstance(leaf, Carrier) for leaf in leaves(args)):
@@ -114,7 +114,7 @@ class Assignment:
             raise NeedsSmoothFunction(head)
         key = head, rounded(args) if is_smooth else args
         if self.is_integrating and not _is_exact(args):
-            self.integrated.add(head)
+            self.read_nearby.add(head)
         else:
             self.arguments[key] = args
         return self.remembered(
@@ -126,6 +126,8 @@ class Assignment:
     def _with_slope(self, head: sp.Basic, args: tuple[Value, ...]) -> Value:
         """The value is the one on record, and only the slope comes from the smooth function."""
         is_nearby = any(isinstance(leaf, Dual) for leaf in leaves(args))
+        if is_nearby:
+            self.read_nearby.add(head)
         if (found := self._defined(head, args, is_nearby)) is not None:
             return found
         plain = primal(args)

@@ -144,7 +144,7 @@ class Densities:
                 total = estimates.integrate(density, low, None, ACCURACY)
                 return not any(map(is_nonzero, parts_of(total - 1)))
         # Its total is not known, so no counterexample may hang on it.
-        return not is_moving(question.hidden) and not self.values.survey.sums_probabilities
+        return not is_moving(question.hidden) and not self.values.survey.may_hang_on_a_total
 
 
 def _is_positive(value: Value) -> bool:

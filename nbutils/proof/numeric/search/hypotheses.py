@@ -144,16 +144,24 @@ def _has_untried_letter(rule: Hypothesis) -> bool:
 def _confirm_where_read(solver: Solver, rule: Hypothesis, given: list[Hypothesis]) -> None:
     """Confirm each instance of a general rule that speaks of a value that was read."""
     values, target = solver.values, trees.defined_by(rule.lhs)
-    if target is None or isinstance(target, nodes.Probability):
+    if target is None:
         return
+    name = trees.form_of(target)
+    others = (other for other in given if other is not rule and other.general)
+    rivals = [other for other in others if trees.form_of(trees.defined_by(other.lhs)) == name]
+    if isinstance(target, nodes.Probability):  # only one formula can shape a density
+        values.is_doubtful |= not target.is_discrete and bool(rivals or rule.op != "==")
+        return
+    # Beside a formula for the name, a rule binds its other letters at values that were not read.
+    if any(other.op == "==" for other in rivals) and rule.free - {trees.head_of(target)}:
+        values.is_doubtful = True
     # A name that nothing else constrains can follow its right side wherever that was read.
-    rivals = (trees.defined_by(other.lhs) for other in given if other is not rule and other.general)
-    is_free = rule.op == "==" and trees.head_of(target) not in map(trees.head_of, rivals)
+    is_free = rule.op == "==" and not rivals and trees.head_of(target) not in trees.free(rule.rhs)
     for pattern in [target] if is_free else trees.applications(rule.lhs, rule.rhs):
         head = trees.head_of(pattern)
         if head in rule.general:
             continue
-        values.is_doubtful |= not is_free and head in values.integrated
+        values.is_doubtful |= not is_free and head in values.read_nearby
         for args in [args for (name, _), args in values.arguments.items() if name == head]:
             env = definitions.match_value(values.evaluator, rule, values.point, args, pattern)
             if env is None:

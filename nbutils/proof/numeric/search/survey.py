@@ -73,10 +73,11 @@ class Survey:
         return any(trees.has(side, nodes.Probability) for side in both_sides(self.claim.given))
 
     @property
-    def sums_probabilities(self) -> bool:
-        """Whether the claim may hang on a distribution's total."""
-        folds = (n for side in (self.claim.lhs, self.claim.rhs) for n in trees.walk(side))
-        return any(isinstance(fold, FOLDS) and _binds_an_outcome(fold) for fold in folds)
+    def may_hang_on_a_total(self) -> bool:
+        """Whether the claim sums a probability; or has none, so that only a total can matter."""
+        parts = [n for side in (self.claim.lhs, self.claim.rhs) for n in trees.walk(side)]
+        is_summed = any(isinstance(fold, FOLDS) and _binds_an_outcome(fold) for fold in parts)
+        return is_summed or not any(isinstance(part, nodes.Probability) for part in parts)
 
     @cached_property
     def first_styles(self) -> list[Style]:
