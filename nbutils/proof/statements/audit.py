@@ -1,7 +1,8 @@
 """A second reader, who has only the record: is the statement true as printed?
 
 It takes every declaration off the letters but those that are listed, draws values that meet the
-conditions and the hypotheses, and evaluates every line. It uses neither the prover nor the rules.
+conditions and the hypotheses, and evaluates every line. It reads a hypothesis as a step does,
+and knows nothing of the proof.
 """
 
 from collections.abc import Iterator

@@ -18,12 +18,7 @@ from nbutils.proof.prover.decide import contradiction, prove
 from nbutils.proof.statements import definitions
 from nbutils.proof.statements.definedness import has_a_kink
 from nbutils.proof.statements.formula import Formula, has_constant
-from nbutils.proof.statements.letters import (
-    free_in,
-    is_number,
-    is_whole,
-    parts_of,
-)
+from nbutils.proof.statements.letters import free_in, is_number, is_whole, parts_of
 from nbutils.proof.statements.obligations import as_claim, effort, follows, is_evident
 from nbutils.proof.syntax import nodes, trees
 from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides

@@ -9,13 +9,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from nbutils.proof.statements import definitions
-from nbutils.proof.statements.letters import (
-    free_in,
-    indices_in,
-    is_constant,
-    sides_of,
-    sizes_in,
-)
+from nbutils.proof.statements.letters import free_in, indices_in, is_constant, sides_of, sizes_in
 from nbutils.proof.syntax import nodes, trees
 from nbutils.proof.syntax.claims import Hypothesis, both_sides, outermost_first
 from nbutils.proof.syntax.relations import BY_NAME, WITH_A_CONSTANT

@@ -102,7 +102,7 @@ def sizes_in(*sides: sp.Basic) -> list[Name]:
 
 
 def bounds_in(*sides: sp.Basic) -> list[Name]:
-    """Those, and the letters in the range of any whole number that is not an index."""
+    """The sizes, and the letters in the range of any whole number that is not an index."""
     spans = (trees.span_of(letter) or () for letter in free_in(*sides) if not is_index(letter))
     return [*sizes_in(*sides), *free_in(*(end for span in spans for end in span))]
 

@@ -35,11 +35,7 @@ from nbutils.proof.statements.letters import (
     restricted,
     sides_of,
 )
-from nbutils.proof.statements.obligations import (
-    Proved,
-    as_claim,
-    follows,
-)
+from nbutils.proof.statements.obligations import Proved, as_claim, follows
 from nbutils.proof.statements.substitution import Substitution
 from nbutils.proof.syntax import trees
 from nbutils.proof.syntax.claims import Claim, Hypothesis, both_sides, outermost_first
