@@ -149,12 +149,17 @@ class _Part(_Hypothesis, Derivation):
         self._formula = replace(self._formula, given=(*whole.claim.given, *bounds))
         self._whole, self._hypothesis = whole, whole.hypothesis if name == "step" else None
         self._name = f"the {'base case' if name == 'base' else 'induction step'} of {whole.label}"
+        self._closed: Formula | None = None
+
+    def closed(self) -> Formula:
+        """The chain, led on to the right side of the claim."""
+        self._closed = self._closed or self._led_to_the_goal()
+        return self._closed
 
     def finish(self) -> None:
         self._is_final = True
 
-    def closed(self) -> Formula:
-        """The chain, led on to the right side of the claim."""
+    def _led_to_the_goal(self) -> Formula:
         chain, last = self._formula, self._formula.claims[0].rhs
         if chain.steps and last == self._goal:
             return chain
@@ -169,6 +174,7 @@ class _Part(_Hypothesis, Derivation):
                 f"a step that is {relation} cannot show that a claim is {self._relation}"
             )
         super()._step(relation, new, reason, by)
+        self._closed = None
         self._whole.conclude()
 
     def _cite(self, statement: Statement) -> Citation:
