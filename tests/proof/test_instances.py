@@ -63,7 +63,6 @@ def counts(size, last, relation, bound):
         (f(n - m), {n: m}, f(0)),
         (f(n + a), {a: b * c}, f(n + b * c)),
     ],
-    ids=str,
 )
 def test_an_instance_is_what_one_would_write(line, values, instance):
     assert about(line).at(values).lhs == instance
